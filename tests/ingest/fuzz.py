@@ -1,4 +1,4 @@
-"""Damaged input must give a table or a message: `python -m tests.ingest.fuzz TARGET SECONDS`."""
+"""Damaged input must give a table or a message: `python -m tests.ingest.fuzz TARGET CPU_SECONDS`."""
 
 import gzip
 import io
@@ -137,7 +137,7 @@ def attempt(target, seed, folder):
 
 
 def fuzz(target, seconds, first_seed=0):
-    started, places, slowest = time.monotonic(), set(), 0
+    started, places, slowest = time.process_time(), set(), 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in itertools.count(first_seed):
             before = time.process_time()
@@ -150,7 +150,7 @@ def fuzz(target, seconds, first_seed=0):
                     places.add(place)
                     print(f"seed {seed}, {place}: {error!r:.300}", flush=True)
             slowest = max(slowest, time.process_time() - before)
-            if time.monotonic() - started > seconds:
+            if time.process_time() - started > seconds:
                 break
     print(
         f"{target}: {seed - first_seed + 1:,} inputs, {time.process_time():.0f} s of CPU, "
