@@ -1,4 +1,4 @@
-"""Damaged input must give a table or a message: `python -m tests.ingest.fuzz TARGET CPU_SECONDS`."""
+"""Damaged input gives a table or a message: `python -m tests.ingest.fuzz TARGET CPU_SECONDS`."""
 
 import gzip
 import io

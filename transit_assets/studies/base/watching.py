@@ -49,36 +49,24 @@ def _watch(table: Contract, when: sql.Sql, today: date, stale_days: int, build: 
     ).fetchall()
     if newest is None:
         return Built()
-    [(by_month, by_year)] = build.con.execute(
-        f"select max(day({when})) = 1, max(dayofyear({when})) = 1 "
-        f"from (from {past} using sample reservoir (10000 rows) repeatable (0))"
-    ).fetchall()
+    by_month, by_year = (
+        not build.con.execute(f"from {past} and {part}({when}) > 1 limit 1").fetchall()
+        for part in ("day", "dayofyear")
+    )
     window_days, span = (30, "30 days") if (newest - oldest).days >= 80 else (7, "7 days")
     if by_month and (newest - oldest).days >= 28:
         window_days, span = (364, "year") if by_year else (28, "month")
 
-    watched = _watched_columns(build, table)
-    rows = build.query(
+    dated = build.render(
         sql.model("source_windows"),
         source=sql.Sql(table.relation),
-        columns=sql.Sql(", ".join([f"year({when}) as window_year", *map(sql.identifier, watched)])),
         date=when,
         newest=newest,
         window_days=window_days,
     )
-    windows, sizes = (
-        rows["window_number"].to_numpy(),
-        rows.groupby("window_number")["window_rows"].max(),
-    )
-    # A column that holds the year would be news every January.
-    years = rows[watched].select_dtypes("number").astype(float).eq(rows["window_year"], axis=0)
-    watched = [name for name in watched if name not in years or years[name].mean() < 0.9]
-    unseen = {
-        name: share
-        for name in watched
-        if drift.is_category(rows[name]) and (share := drift.unseen_share(rows[name], windows))
-    }
-    shifted = [n for n in watched if n not in unseen and drift.has_shifted(rows[n], windows)]
+    counts = f"select window_number, count(*) as size from ({dated}) group by 1 order by 1"
+    sizes = build.con.execute(counts).df().set_index("window_number")["size"]
+    shifted, unseen = _changes(build, table, when, dated)
 
     lately, age = f"{table.name}: in the last {span} of data", (today - newest.date()).days
     alerts: dict[str, list[str]] = {name: [] for name in WATCHES}
@@ -101,12 +89,31 @@ def _watch(table: Contract, when: sql.Sql, today: date, stale_days: int, build: 
     return Built(alerts=alerts)
 
 
-def _watched_columns(build: Build, table: Contract) -> list[str]:
+def _changes(
+    build: Build, table: Contract, when: sql.Sql, dated: sql.Sql
+) -> tuple[list[str], dict[str, float]]:
+    """The columns that have shifted, and the share of unseen values in those that have some."""
+    from transit_assets.modeling import drift
+
     if table.name in _VALUES_UNWATCHED:
-        return []
-    return [
+        return [], {}
+    watched = [
         name
         for name in columns_of(build.con, table.relation)
         if name not in ("file", "line")
         and (name not in table.columns or table.columns[name].type in ("text", "integer", "number"))
     ]
+    columns = [f"year({when}) as window_year", *map(sql.identifier, watched)]
+    rows = build.query(
+        sql.model("window_samples"), dated=dated, columns=sql.Sql(", ".join(columns))
+    )
+    windows = rows["window_number"].to_numpy()
+    # A column that holds the year would be news every January.
+    years = rows[watched].select_dtypes("number").astype(float).eq(rows["window_year"], axis=0)
+    watched = [name for name in watched if name not in years or years[name].mean() < 0.9]
+    unseen = {
+        name: share
+        for name in watched
+        if drift.is_category(rows[name]) and (share := drift.unseen_share(rows[name], windows))
+    }
+    return [n for n in watched if n not in unseen and drift.has_shifted(rows[n], windows)], unseen
