@@ -22,7 +22,7 @@ from benchmarks.measure import SMALL, scratch, show
 STUDY = "crash_severity"
 COMMANDS = [("run", STUDY), ("score",), ("rollback", STUDY)]
 MONTH_ROWS = 600
-LIBRARIES = "dagster great_expectations mlflow.pyfunc optuna catboost lightgbm xgboost shap"
+LIBRARIES = "dagster mlflow.pyfunc optuna catboost lightgbm xgboost shap"
 
 
 def forked(work: Callable[[], object], kill_after_s: float | None = None) -> float:

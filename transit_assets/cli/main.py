@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work when called, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +9,7 @@ from typing import Annotated
 import typer
 
 from transit_assets.errors import TransitError, explain, is_disk_full
+from transit_assets.warehouse import validator
 
 app = typer.Typer(
     help="Checked tables, tuned models and a monthly report from your own transit and crash files.",
@@ -33,6 +36,7 @@ def _folder_first(context: typer.Context, folder: Folder = HERE) -> None:
 @app.command()
 def demo(folder: Folder = HERE) -> None:
     """Write a simulated operator's files, and run everything on them."""
+    validator.start()
     from transit_assets.cli import running
 
     running.demo(folder)
@@ -62,6 +66,7 @@ def run(
     folder: Folder = HERE,
 ) -> None:
     """Build what is named and all that it needs, or everything."""
+    validator.start()
     from transit_assets.cli import running
 
     running.run(folder, names or [], running.RunOptions(budget, retrain, accept_loss))
@@ -70,6 +75,7 @@ def run(
 @app.command()
 def score(accept_loss: AcceptLoss = False, folder: Folder = HERE) -> None:
     """Load new files and score them with today's champions, without training."""
+    validator.start()
     from transit_assets.cli import running
 
     running.score(folder, running.RunOptions(accept_loss=accept_loss))
@@ -155,6 +161,9 @@ def ui(
 
 
 def main() -> None:
+    # Looking for garbage among the libraries' objects is a sixth of loading them, and of exiting.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="transit")
     except Exception as error:

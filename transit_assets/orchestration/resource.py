@@ -16,6 +16,7 @@ from transit_assets.orchestration.progress import LISTENER
 from transit_assets.orchestration.webhook import notify
 from transit_assets.studies import open_project
 from transit_assets.studies.graph import project_steps
+from transit_assets.warehouse import validator
 from transit_assets.warehouse.database import Connection, locked, warehouse
 from transit_assets.warehouse.runner import Runner, State
 from transit_assets.warehouse.steps import RunOptions, Step
@@ -37,6 +38,7 @@ class Warehouse(DuckDBResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Any]:
+        validator.start()
         listener, project = LISTENER.get(), open_project(Path(self.database).parent)
         options = RunOptions(self.budget_s, self.retrain, self.accept_loss)
         self._failures = {}

@@ -1,12 +1,9 @@
 """A table's checks, from its contract: a Great Expectations suite, and invariants in SQL."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
-from transit_assets.warehouse import sql
+from transit_assets.warehouse import sql, validator
 from transit_assets.warehouse.contracts import Contract
 from transit_assets.warehouse.database import Connection
 
@@ -56,32 +53,11 @@ def _invariant_check(con: Connection, table: Contract, name: str, rows: str, que
 
 def _suite_check(con: Connection, table: Contract, rows: str) -> Check:
     witnesses = con.execute(_witnesses(table, rows)).df()
-    # No rows meet every expectation of a column, and Great Expectations takes seconds to load.
-    problems = _unmet(table, witnesses) if len(witnesses) else []
+    problems = validator.unmet(table, witnesses) if len(witnesses) else []
     [(count,)] = con.execute(f"select count(*) from {table.relation}").fetchall()
     if count < table.min_rows:
         problems.append(f"It has {count} rows and needs at least {table.min_rows}.")
     return Check(table.name, SUITE, not problems, " ".join(problems) or "Every expectation is met.")
-
-
-def _unmet(table: Contract, witnesses: Any) -> list[str]:
-    import great_expectations as gx
-
-    expect = gx.expectations
-    suite: list[Any] = []
-    for name, column in table.columns.items():
-        if column.required:
-            suite.append(expect.ExpectColumnValuesToNotBeNull(column=name))
-        if column.between:
-            low, high = column.between
-            suite.append(
-                expect.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high)
-            )
-        if column.values:
-            suite.append(expect.ExpectColumnValuesToBeInSet(column=name, value_set=column.values))
-    batch = _batches().get_batch({"dataframe": witnesses})
-    results = batch.validate(gx.ExpectationSuite(name=table.name, expectations=suite)).results
-    return [_problem(result) for result in results if not result.success]
 
 
 def _witnesses(table: Contract, rows: str) -> str:
@@ -103,24 +79,3 @@ def _witnesses(table: Contract, rows: str) -> str:
         if column.values:
             picks.append(f'distinct on ("{name}") {columns} from {rows} limit {FIRST_ROWS}')
     return " union all ".join(f"(select {pick})" for pick in picks)
-
-
-def _problem(result: Any) -> str:
-    expectation = result.expectation_config
-    examples = ", ".join(sorted({str(v) for v in result.result.get("partial_unexpected_list", [])}))
-    return (
-        f'Column "{expectation.kwargs["column"]}" fails {expectation.type}'
-        f"{f', with {examples[:120]}' if examples else ''}."
-    )
-
-
-@cache
-def _batches() -> Any:
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
-
-    logging.getLogger("great_expectations").setLevel(logging.ERROR)
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    frames = context.data_sources.add_pandas("warehouse").add_dataframe_asset("candidate")
-    return frames.add_batch_definition_whole_dataframe("rows")
