@@ -1,11 +1,14 @@
 """Reading files: a 1 GB CSV against DuckDB's own load, pings by the day, and the stated limits."""
 
 import gzip
+import json
+import random
 import sys
 import zipfile
 from pathlib import Path
 
 import duckdb
+import openpyxl
 
 from benchmarks.measure import SMALL, Cost, measure, scratch, show, transit
 
@@ -47,6 +50,12 @@ started = time.perf_counter()
 con.execute("create table loaded as from read_csv(?)", [sys.argv[2]])
 con.close()
 print(time.perf_counter() - started)
+"""
+# The cap is on address space, as with `ulimit -v`, which needs Linux. A refusal is exit status 1.
+_CAPPED = """
+import resource, subprocess, sys
+resource.setrlimit(resource.RLIMIT_AS, (2_000_000_000, 2_000_000_000))
+sys.exit(subprocess.run([sys.executable, *sys.argv[1:]]).returncode != 1)
 """
 
 
@@ -102,37 +111,87 @@ def pings() -> None:
         show("one more day, start-up aside", f"{added:.1f} s", f"its share, {net / DAYS:.1f} s")
 
 
+def zipped(path: Path, members: dict[str, bytes]) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def workbook(path: Path, rows: bytes) -> None:
+    book = openpyxl.Workbook()
+    book.save(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    sheet = b"<worksheet><sheetData>%s</sheetData></worksheet>" % rows
+    zipped(path, members | {"xl/worksheets/sheet1.xml": sheet})
+
+
 def past_the_limits(folder: Path) -> dict[str, str]:
-    header = b"killed,injured\n"
-    (folder / "line.csv").write_bytes(header + b"x" * 300_000_000)
-    (folder / "columns.csv").write_text(",".join(f"c{n}" for n in range(200_000)) + "\n")
+    """Each file's name, and what is wrong with it. A GTFS feed's name starts with gtfs."""
+    header, size = b"killed,injured\n", 10_000_000 if SMALL else 100_000_000
+    wide = b",".join(b"c%d" % n for n in range(200_000)) + b"\n"
+    # Hexadecimal noise packs only to half, so that it meets no limit but the one that is meant.
+    noise = random.Random(0).randbytes(size // 2).hex().encode()
+    same = b"0,0\n" * size
+
+    (folder / "line.csv").write_bytes(header + noise * 3)
+    (folder / "columns.csv").write_bytes(wide)
     (folder / "nested.json").write_text('{"a":' * 1_000_000 + "1" + "}" * 1_000_000)
-    with (
-        zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive,
-        archive.open("crashes.csv", "w") as member,
-    ):
-        member.write(header + b"0,0\n" * 50_000_000)
+    (folder / "nested.jsonl").write_text('{"killed":0,"injured":1}\n{"a":' + "[" * 1_000_000)
+    (folder / "keys.jsonl").write_text(json.dumps(dict.fromkeys(range(200_000), 1)))
+    zipped(folder / "bomb.zip", {"crashes.csv": header + same})
     packed = gzip.compress(b"0,0\n" * 10_000_000)
     (folder / "bomb.csv.gz").write_bytes(gzip.compress(header) + packed * 250)
+    (folder / "deep.csv.gz").write_bytes(gzip.compress(gzip.compress(gzip.compress(header))))
+
+    cell = b'<row><c r="%s" t="inlineStr"><is><t>%s</t></is></c></row>'
+    corner = cell % (b"A1", b"killed")
+    workbook(folder / "line.xlsx", corner + cell % (b"A2", noise))
+    workbook(folder / "columns.xlsx", corner + cell % (b"XFD1048576", b"x"))
+    workbook(folder / "cells.xlsx", corner + cell % (b"ALL1048576", b"x"))
+    workbook(folder / "bomb.xlsx", corner + b" " * len(same))
+
+    feed = dict.fromkeys(("trips.txt", "stop_times.txt", "calendar.txt"), b"")
+    stops = b"stop_id,stop_lat,stop_lon\n"
+    zipped(folder / "gtfs-line.zip", feed | {"stops.txt": stops + noise})
+    zipped(folder / "gtfs-columns.zip", feed | {"stops.txt": wide})
+    zipped(folder / "gtfs-bomb.zip", feed | {"stops.txt": stops + same})
     return {
-        "a line of 300 MB": "line.csv",
-        "200,000 columns": "columns.csv",
-        "JSON a million levels deep": "nested.json",
-        "a zip that expands 1,000 times": "bomb.zip",
-        "a gzip of 10 GB": "bomb.csv.gz",
+        "line.csv": f"a line of {3 * size // 1_000_000} MB",
+        "columns.csv": "200,000 columns",
+        "nested.json": "JSON a million levels deep",
+        "nested.jsonl": "a line of JSON a million levels deep",
+        "keys.jsonl": "JSON with 200,000 keys",
+        "bomb.zip": "a zip that expands over 200 times",
+        "bomb.csv.gz": "a gzip of 10 GB",
+        "deep.csv.gz": "three archives within each other",
+        "line.xlsx": f"a workbook with a cell of {size // 1_000_000} MB",
+        "columns.xlsx": "a workbook of 16,384 columns",
+        "cells.xlsx": "a workbook that spans a billion cells",
+        "bomb.xlsx": "a workbook that expands over 200 times",
+        "gtfs-line.zip": f"GTFS with a line of {size // 1_000_000} MB",
+        "gtfs-columns.zip": "GTFS with 200,000 columns",
+        "gtfs-bomb.zip": "GTFS that expands over 200 times",
     }
 
 
+def refusal(what: str, *words: object) -> None:
+    cost = measure(sys.executable, "-c", _CAPPED, "-m", "transit_assets.cli", *words)
+    assert "limit" in cost.output and "Traceback" not in cost.output, cost.output
+    figure = f"{cost.wall_s:.1f} s, {cost.peak_gb:.2f} GB"
+    show(f"`{words[0]}` refusing {what}", figure, "5 s, under a cap of 2 GB")
+
+
 def refusals() -> None:
-    # A refusal is exit status 1, which this turns into success.
-    refused = "import subprocess, sys; sys.exit(subprocess.run(sys.argv[1:]).returncode != 1)"
-    command = (sys.executable, "-c", refused, sys.executable, "-m", "transit_assets.cli", "run")
     with scratch() as folder:
-        for what, name in past_the_limits(folder).items():
+        for name, what in past_the_limits(folder).items():
+            if name.startswith("gtfs"):  # of which `init` reads only the time zone
+                project(folder, "gtfs", name)
+                refusal(what, "run", "timetable", "-C", folder)
+                continue
+            refusal(what, "init", folder / name, "-C", folder / "new")
             project(folder, "crashes", name)
-            cost = measure(*command, "raw_crashes", "-C", folder)
-            assert "limit" in cost.output, cost.output
-            show(f"refusing {what}", f"{cost.wall_s:.1f} s, {cost.peak_gb:.2f} GB", "5 s, 2 GB")
+            refusal(what, "run", "raw_crashes", "-C", folder)
 
 
 if __name__ == "__main__":

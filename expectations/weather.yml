@@ -2,6 +2,7 @@ layer: staging
 description: An hour's or a day's weather, observed or forecast.
 source:
   date: observed_at
+  readings: true
   units: {temperature: C, precipitation: mm, visibility: m}
   hints: [weather, meteo, climate, clima]
   aliases:

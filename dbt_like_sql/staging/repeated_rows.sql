@@ -3,7 +3,7 @@
 with recognisable as (
     select
         *,
-        {% if span %}
+        {% if spans %}
             -- Files that were staged before have had their repeats removed, and count as one.
             case when file in (select unnest({{ fresh }})) then file else '' end as _export,
             epoch_ms({{ time }}) // 60000 as _bucket
@@ -14,7 +14,14 @@ with recognisable as (
     from {{ table }}
     where
         ({{ id }} is not null or {{ time }} is not null)
-        and ({{ not span }} or {{ time }} between {{ first }} and {{ last }})
+        {% if spans %}
+            and (
+                false
+                {% for first, last in spans %}
+                    or {{ time }} between make_timestamptz({{ first }}) and make_timestamptz({{ last }})
+                {% endfor %}
+            )
+        {% endif %}
 ),
 
 shared as (
@@ -27,7 +34,7 @@ shared as (
 copies as (
     select
         *,
-        row_number() over (partition by _export, {{ compared }} order by line) as _copy
+        row_number() over (partition by _export, {{ compared }} order by file, line) as _copy
     from recognisable
     where _bucket in (select _bucket from shared)
 )
@@ -36,4 +43,4 @@ select
     file,
     line
 from copies
-qualify _export > min(_export) over (partition by _copy, {{ compared }})
+qualify file > min(file) over (partition by _copy, {{ compared }})

@@ -1,8 +1,8 @@
 -- For each file, the speed that vehicles report against the speed at which their positions move.
-with fixes as (
-    -- One in twenty seconds, or the noise of GPS would pass for movement.
-    select distinct on (file, vehicle_id, epoch_ms(event_timestamp) // 20000)
+with sampled as (
+    select
         file,
+        line,
         vehicle_id,
         epoch(event_timestamp) as seconds,
         latitude,
@@ -14,7 +14,15 @@ with fixes as (
         and line <= {{ last_line }}
         and latitude is not null
         and speed is not null
-    order by file, vehicle_id, epoch_ms(event_timestamp) // 20000, line
+    order by hash(vehicle_id), line, file
+    limit {{ fixes }}
+),
+
+fixes as (
+    -- One in twenty seconds, or the noise of GPS would pass for movement.
+    select distinct on (file, vehicle_id, floor(seconds / 20)) *
+    from sampled
+    order by line
 ),
 
 legs as (

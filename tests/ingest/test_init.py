@@ -39,7 +39,7 @@ def test_what_cannot_be_known_is_marked_and_refused_by_name(tmp_path):
 
 
 def test_at_a_terminal_it_asks_until_the_answer_is_good(tmp_path, answers):
-    answers("ymd", "dmy", "1", "2 1", "Europe/Lodnon", "Europe/London")
+    answers("Europe/Lodnon", "Europe/London", "ymd", "dmy", "1", "2 1")
     settings = drafted(tmp_path, incidents=INCIDENTS)
     assert settings["timezone"] == "Europe/London"
     assert settings["sources"]["crashes"]["date_order"] == "dmy"
@@ -129,3 +129,12 @@ def test_real_folders_get_the_columns_that_their_settings_have(real_data, folder
     assert {name: (one["files"], one.get("columns")) for name, one in found.items()} == {
         name: (one["files"], one.get("columns")) for name, one in written.items()
     }
+
+
+def test_it_asks_for_an_encoding_where_windows_has_another(tmp_path, answers):
+    answers("Europe/Warsaw", "1", "y")
+    text = "date,severity\n2024-01-13,Lekki\n2024-01-14,Lekki\n2024-01-15,Ciężki\n"
+    (tmp_path / "crashes.csv").write_bytes(text.encode("cp1250"))
+    settings = drafted(tmp_path)
+    assert settings["sources"]["crashes"]["encoding"] == "windows-1250"
+    assert settings["crash_severity"]["levels"] == ["Lekki", "Ciężki"]

@@ -85,6 +85,29 @@ def test_a_stated_encoding_leaves_utf8_files_alone(files):
     assert crashes.write("b.csv", "severity,town\nX,Plzeň\n").run().rows("town") == ["Řím", "Plzeň"]
 
 
+@pytest.mark.parametrize(
+    ("zone", "town", "encoding"),
+    [
+        ("Europe/Budapest", "Győr", "windows-1250"),
+        ("Europe/Istanbul", "Şişli", "windows-1254"),
+        ("UTC", "Москва", "windows-1251"),
+    ],
+)
+def test_text_that_may_be_in_another_alphabet_asks_for_its_encoding(staged, zone, town, encoding):
+    content = ("severity,town\n" + f"X,{town}\n" * 30).encode(encoding)
+    with pytest.raises(DataError, match=f'a.csv is not UTF-8.*encoding = "{encoding}"'):
+        staged(content, zone=zone)
+    assert staged(content, zone=zone, encoding=encoding).rows("town") == [town] * 30
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_file_longer_than_the_sample_is_read_alike(staged, monkeypatch, encoding):
+    for size in range(200, 204):
+        monkeypatch.setattr(decoding, "SAMPLE_BYTES", size)
+        content = ("severity,town\n" + "Slight,Bogotá\n" * 30).encode(encoding)
+        assert staged(content).rows("town") == ["Bogotá"] * 30
+
+
 def test_names_that_repeat_clash_or_hold_sql_stay_text(staged):
     header = ''',class,Severity,LINE,age,Age,"a""b'; {{ x }} $1"'''
     name = "it's {{ 1 }} [a].csv"
@@ -195,3 +218,8 @@ def test_input_past_a_limit_is_refused(tmp_path, content):
 def test_a_web_page_that_a_portal_calls_a_workbook_is_named_as_one(staged):
     with pytest.raises(DataError, match=r"a.xls is a web page"):
         staged("<html><table><tr><td>severity</td></tr></table></html>", name="a.xls")
+
+
+def test_a_row_of_units_is_no_trip(staged):
+    trips = staged("actual_trip_start,run_time_s\n,s\n2024-05-01 08:00,1800\n", "trips")
+    assert (trips.rows("line"), trips.rejected()) == ([3], [])

@@ -91,6 +91,15 @@ def test_an_added_day_of_pings_is_all_that_is_checked(files):
     assert pings.rows("file", new) == ["2.csv"]
 
 
+def test_an_added_file_of_pings_stages_no_other_again_though_it_overlaps(files):
+    rows = [f"7,2024-05-0{day} 08:00,40.7,-74\n" for day in (1, 3, 5, 7)]
+    pings = files("pings").write("b.csv", PINGS + "".join(rows[:3])).run()
+    pings.write("a.csv", PINGS + rows[0] + rows[2] + rows[3]).run()
+    assert pings.built.new_rows["pings"] == "file in ('a.csv')"
+    assert pings.rows("file[1] || day(event_timestamp)") == ["a1", "a5", "a7", "b3"]
+    assert pings.quality("rows_repeated") == [(0,), (2,)]
+
+
 def test_one_broken_export_cannot_hide_among_good_years(files):
     crashes = files("crashes").write("a.csv", "killed,injured\n" + "0,1\n" * 1_000)
     with pytest.raises(DataError, match=r'b.csv: 20 of 40 rows.*line 22: injured "some"'):

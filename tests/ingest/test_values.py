@@ -1,4 +1,6 @@
 import math
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -238,3 +240,27 @@ def test_a_file_of_ruined_positions_is_read_without_them_and_says_so(staged):
     crashes = staged(placed(*[("4.071.234", "-7.401.234")] * 4))
     assert crashes.rows("latitude") == [None] * 4
     assert "4.071.234" in crashes.built.warnings[0]
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("layout", ["one station", "by station", "by time"])
+@pytest.mark.parametrize("minutes", [60, 20])
+def test_weather_goes_through_the_repeated_hour_in_order(staged, way, layout, minutes):
+    moments = [1_730_599_200 + 60 * n for n in range(0, 480, minutes)][::way]  # from 02:00 UTC
+    moments = {"by station": moments * 2, "by time": sorted(moments * 2)[::way]}.get(
+        layout, moments
+    )
+    clocks = [datetime.fromtimestamp(moment, ZoneInfo("America/New_York")) for moment in moments]
+    text = "observed_at,temperature\n" + "".join(f"{clock:%Y-%m-%d %H:%M},5\n" for clock in clocks)
+    assert staged(text, "weather").rows("epoch(observed_at)") == moments
+
+
+def test_two_stations_that_give_the_repeated_hour_once_agree_on_it(staged):
+    rows = "".join(f"2024-11-03 0{hour}:00,5\n" * 2 for hour in range(4))
+    times = staged(f"observed_at,temperature\n{rows}", "weather").rows("epoch(observed_at)")
+    assert times[::2] == times[1::2]
+
+
+def test_ids_lose_a_spreadsheet_s_thousands_separators(staged):
+    drivers = staged("driver_id;depot\n12,345;N\n1\xa0204;N\n1.001;N\n012 345;N\n", "drivers")
+    assert drivers.rows("driver_id") == ["12345", "1204", "1.001", "012 345"]

@@ -71,7 +71,7 @@ def _understood(question: Question, answer: str) -> Any:
                 return [choices[word] for word in words]
         raise SettingError("Give each of the numbers once, such as 2 1 3.")
     chosen = numbered.get(answer) or named.get(answer.casefold())
-    if question.setting in ("timezone", "crs"):
+    if question.setting in ("timezone", "encoding", "crs"):
         parse(Source, {"files": ["*"], question.setting: chosen or answer})
         return chosen or answer
     if chosen is None:

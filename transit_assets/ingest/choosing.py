@@ -25,7 +25,7 @@ def source_tables(
     One of several that fails is left out, and comes with no rows, unless it is much like one that
     passes: then a column was renamed, and its rows must not go missing.
     """
-    request = Request(name, expected, source.settings.encoding, source.settings.sheet)
+    request = Request(name, expected, source.settings.encoding, source.settings.sheet, source.zone)
     passed: list[set[str]] = []
     failed: list[tuple[TextTable, DataError]] = []
     for table in read_tables(path, request):

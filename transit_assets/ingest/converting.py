@@ -18,7 +18,6 @@ from transit_assets.ingest.values.times import DAY_S
 from transit_assets.warehouse.contracts import Column
 
 _COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
-SHORTENED = "an id that a spreadsheet shortened, losing digits"
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,9 @@ class Conversion:
 
         typed = self.columns[name] = text.by_distinct(written, read)
         if typed.null_count > written.null_count and (answers or column.type != "text"):
-            problem = {"id": SHORTENED, "boolean": "not yes or no"}.get(column.type, "not listed")
+            problem = {"id": text.SHORTENED, "boolean": "not yes or no"}.get(
+                column.type, "not listed"
+            )
             self._note(name, written, text.mask(typed.is_null()), problem)
 
     def _mark(self, name: str) -> str:
@@ -153,7 +154,8 @@ class Conversion:
                 is_projected = ((np.abs(given) > 1_000) & (np.abs(given) < 2.1e7)).all(axis=0)
                 is_projected &= ~text.matches(written[0], r"\..*\.")
                 problem = places.NOT_DEGREES if is_projected.sum() > failed.sum() / 2 else problem
-            pairs = pc.binary_join_element_wise(*map(self._usable_text, written), ", ")
+            texts = (self._usable_text(pc.if_else(failed, column, None)) for column in written)
+            pairs = pc.binary_join_element_wise(*texts, ", ")
             self._note("latitude", pairs, failed, problem)
 
     def _usable_text(self, written: pa.Array) -> pa.Array:

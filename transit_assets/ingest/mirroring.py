@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 
 from transit_assets.errors import DataError
 from transit_assets.ingest.records import StagedPart
@@ -14,14 +14,13 @@ Span = tuple[float, float]
 
 
 def drop_repeats(
-    build: Build,
-    source: MappedSource,
-    fresh: Collection[str],
-    compared: Sequence[str],
-    span: Span | None,
+    build: Build, source: MappedSource, fresh: Sequence[str], compared: Sequence[str]
 ) -> Counter[str]:
     """Delete the rows that another file stands for, and count them by file."""
     rules, dropped = source.rules, Counter[str]()
+    spans = _spans_of(build, source, fresh) if rules.incremental else None
+    if spans == []:
+        return dropped
     models = ["replaced_rows"] * bool(rules.replaces) + ["repeated_rows"] * bool(
         rules.id or rules.date
     )
@@ -33,10 +32,8 @@ def drop_repeats(
             time=sql.identifier(rules.date) if rules.date else None,
             by_year=rules.replaces == "same id and year",
             compared=sql.Sql(", ".join(map(sql.identifier, compared))),
-            fresh=list(fresh) if span else None,
-            span=span,
-            first=span and datetime.fromtimestamp(0, UTC) + timedelta(seconds=span[0] - 1),
-            last=span and datetime.fromtimestamp(0, UTC) + timedelta(seconds=span[1] + 1),
+            fresh=list(fresh),
+            spans=spans,
         )
         build.con.execute(f"create or replace temp table repeats as {rows}")
         counts = build.con.execute("select file, count(*) from repeats group by file").fetchall()
@@ -50,6 +47,16 @@ def drop_repeats(
         build.con.execute("drop table repeats")
         dropped.update(dict(counts))
     return dropped
+
+
+def _spans_of(build: Build, source: MappedSource, files: Sequence[str]) -> list[tuple[int, int]]:
+    query = sql.render(
+        sql.model("source_spans"),
+        table=sql.Sql(source.table.relation),
+        time=sql.Sql(source.rules.date),
+        files=list(files),
+    )
+    return build.con.execute(query).fetchall() if files else []
 
 
 def _refuse_restarted_ids(build: Build, source: MappedSource, compared: Sequence[str]) -> None:
@@ -71,7 +78,7 @@ def _refuse_restarted_ids(build: Build, source: MappedSource, compared: Sequence
 def overlapping_later(
     parts: Mapping[str, StagedPart], changed: Sequence[tuple[str, Span | None]]
 ) -> list[str]:
-    """The files whose repeated rows may differ now: later by name, and overlapping in time."""
+    """The files that may have given rows up to a changed one: later by name, and overlapping."""
     waiting, found = [(name, span) for name, span in changed if span], []
     first = min((name for name, _ in waiting), default=None)
     for name in sorted(name for name in parts if first is not None and name > first):

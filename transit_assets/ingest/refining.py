@@ -13,6 +13,8 @@ from transit_assets.warehouse import sql
 from transit_assets.warehouse.database import Connection
 
 SPEED_SAMPLE_ROWS, SPEED_SAMPLE_FILES = 200_000, 400
+SPEED_FIXES = 20_000
+"""Of a file's sample, the rows of as few vehicles as give this many."""
 SPEED_AGREES = (0.6, 1.45)
 
 
@@ -35,11 +37,12 @@ def settle_precision(con: Connection, source: MappedSource) -> str | None:
 
 def settle_repeated_hour(con: Connection, source: MappedSource, twice: Sequence[pa.Table]) -> None:
     if twice:
-        time = source.rules.date
+        time, table = sql.Sql(source.rules.date), sql.Sql(source.table.relation)
+        model = sql.model("repeated_readings" if source.rules.readings else "repeated_hour")
         con.register("twice", pa.concat_tables(twice))
         con.execute(
-            f"update {source.table.relation} as staged set {time} = {time} + to_seconds(later) "
-            f"from ({sql.model('repeated_hour')}) as second_pass "
+            f"update {table} as staged set {time} = {time} + to_seconds(later) "
+            f"from ({sql.render(model, table=table, time=time)}) as second_pass "
             "where staged.file = second_pass.file and staged.line = second_pass.line"
         )
         con.unregister("twice")
@@ -54,6 +57,7 @@ def check_speeds(con: Connection, source: MappedSource, files: Sequence[str]) ->
         table=sql.Sql(source.table.relation),
         files=list(files[-SPEED_SAMPLE_FILES:]),
         last_line=max(10_000, SPEED_SAMPLE_ROWS // len(files)),
+        fixes=SPEED_FIXES * len(files),
     )
     applied, _ = source.conversion("speed")
     for file, ratio in con.execute(query).fetchall():

@@ -42,6 +42,8 @@ class Declaration(BaseModel):
     """Dates that are never ahead, which settles a two-digit year."""
     in_order_for: str | None = None
     """Rows that share this column are in order of time, which settles the repeated hour."""
+    readings: bool = False
+    """Rows are readings in order of time, one for each station, which settles it too."""
     incremental: bool = False
     """Stage only new and changed files. For a source with no text columns to respell."""
     units: dict[str, str] = {}

@@ -65,8 +65,7 @@ class _Staging:
             self._delete(list(last.keys() & {*gone, *fresh}))
         self._convert(fresh)
         if not is_whole:
-            changed = [(name, last[name].span) for name in gone]
-            changed += [(name, self.parts[name].span) for name in fresh]
+            changed = [(name, last[name].span) for name in last.keys() & {*gone, *fresh}]
             others = {name: self.parts[name] for name in self.parts.keys() - fresh}
             again = mirroring.overlapping_later(others, changed)
             self._delete(again)
@@ -77,8 +76,8 @@ class _Staging:
         refining.check_speeds(con, source, fresh)
         self.learnt.precision = refining.settle_precision(con, source)
         self._drop_repeats(fresh)
-        if had:
-            mirroring.refuse_loss(source, had - mirroring.dates_of(build, source), gone)
+        if lost := had and had - mirroring.dates_of(build, source, fresh):
+            mirroring.refuse_loss(source, lost - mirroring.dates_of(build, source), gone)
         self.parts = {name: self.parts[name] for name in self.landed}
         remember(con, source.name, Staged(parts=self.parts))
         remember(con, source.name, self.learnt)
@@ -215,14 +214,12 @@ class _Staging:
             if time := source.rules.date:
                 seconds, later = conversion.seconds[time], conversion.later[time]
                 self._widen(part, seconds[kept], later[kept])
-                if source.rules.in_order_for and (is_twice := kept & (later > 0)).any():
-                    columns = {
-                        LINE: batch[LINE],
-                        "vehicle": conversion.columns[source.rules.in_order_for],
-                        "seconds": seconds,
-                        "later": later,
-                        "night": np.round(seconds / 1e7),
-                    }
+                vehicle = source.rules.in_order_for
+                if (vehicle or source.rules.readings) and (is_twice := kept & (later > 0)).any():
+                    columns = {LINE: batch[LINE], "seconds": seconds, "later": later}
+                    if vehicle:
+                        columns["vehicle"] = conversion.columns[vehicle]
+                        columns["night"] = np.round(seconds / 1e7)
                     twice.append(raw.with_file(pa.table(columns).filter(is_twice), name))
         return good, rejected
 
@@ -244,16 +241,11 @@ class _Staging:
         """Rows are compared on the columns that every file has."""
         source = self.source
         headers = [set(map(name_key, self._header(n))) for n, p in self.landed.items() if p.rows]
-        spans = [span for name in fresh if (span := self.parts[name].span)]
-        if len(headers) < 2 or (source.rules.incremental and not spans):
+        if len(headers) < 2:
             return
         common = set.intersection(*headers)
         compared = source.present(common) + [o.name for o in self.learnt.others if o.key in common]
-        span = None
         if source.rules.incremental:
             compared = list(source.parts)  # or one new file would change how all are compared
-            span = min(low for low, _ in spans), max(high for _, high in spans)
-        for name, count in mirroring.drop_repeats(
-            self.build, source, fresh, compared, span
-        ).items():
+        for name, count in mirroring.drop_repeats(self.build, source, fresh, compared).items():
             self.parts[name].repeated += count

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from transit_assets.errors import DataError, suggestion
-from transit_assets.ingest.converting import SHORTENED, Conversion, Misread
+from transit_assets.ingest.converting import Conversion, Misread
 from transit_assets.ingest.joins import cells
 from transit_assets.ingest.names import FLAW, LINE
 from transit_assets.ingest.records import Flaw, StagedPart
 from transit_assets.ingest.source import PLACE, MappedSource, given_columns
 from transit_assets.ingest.values import places
-from transit_assets.ingest.values.text import mask
+from transit_assets.ingest.values.text import SHORTENED, mask
 from transit_assets.warehouse.database import Connection
 
 REJECTED_SHARE = 0.05

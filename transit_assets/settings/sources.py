@@ -100,7 +100,8 @@ class Source(Section):
     timezone: TimeZone | None = None
     """The zone of these files' local times, where it is not the project's."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
-    """Needed for text that is not UTF-8, UTF-16 or Windows-1252, such as `"windows-1250"`."""
+    """Of files that are not UTF-8 or UTF-16, such as `"windows-1250"`. By default Windows-1252,
+    where the time zone and the text fit that."""
     date_order: Annotated[Literal["dmy", "mdy", "ymd"], BeforeValidator(_lower)] | None = None
     """How to read a date such as 01/02/03, in a file whose dates do not show it."""
     decimal: Literal[".", ","] | None = None

@@ -21,6 +21,7 @@ from transit_assets.ingest.drafting import vocabulary
 from transit_assets.ingest.drafting.matching import Match, known_names, likely_matches, match
 from transit_assets.ingest.drafting.samples import gtfs_agency, gtfs_timezone, plain, samples_of
 from transit_assets.ingest.files import list_files, matching
+from transit_assets.ingest.formats.decoding import WESTERN, code_page
 from transit_assets.ingest.joins import cells
 from transit_assets.ingest.names import name_key
 from transit_assets.ingest.source import PLACE, MappedSource, declaration, tabular_sources
@@ -36,7 +37,7 @@ ROWS_OF_A_LONG_FILE = 3_000_000
 @dataclass(frozen=True)
 class Question:
     setting: str
-    """`timezone`, `source`, `column`, `date_order`, `crs` or `levels`."""
+    """`timezone`, `encoding`, `source`, `column`, `date_order`, `crs` or `levels`."""
     text: str
     choices: Sequence[str] = ()
     """The likeliest first; for `levels`, in the likeliest order."""
@@ -68,25 +69,42 @@ def draft_settings(paths: Sequence[Path], folder: Path, ask: Ask) -> Draft:
         zone = next(filter(None, map(gtfs_timezone, feeds.values())), None)
 
     files = list_files(folder, [_relative(path, folder) for path in tables]) if tables else {}
-    matches: dict[str, list[tuple[list[str], Match]]] = defaultdict(list)
-    for series in _series(files):
-        for names, found in _recognised(series, files, draft, ask):
-            matches[found.source].append((names, found))
-    for source in sorted(matches, key=tabular_sources().index):
-        _add_source(draft, source, matches[source], files, folder, ask)
-    if not draft.sources:
+    matches = _matches(files, draft, ask, WESTERN)
+    if not matches and not feeds:
         raise DataError(
             " ".join(f"{name}: {why}" for name, why in list(draft.left_out.items())[:5])
             + " Nothing was written. docs/tables.md lists the columns of each source."
         )
-    all_matches = [found for some in matches.values() for _, found in some]
+    all_matches = [found for _, found in matches]
     if any(map(_is_stats19, all_matches)):
         zone, draft.holidays = zone or "Europe/London", "GB"
     if zone not in zoneinfo.available_timezones():
         text = "Which time zone are the local times in, such as America/Sao_Paulo?"
         zone = ask(Question("timezone", text, _likely_zones(all_matches)))
     draft.timezone = zone or ""
+
+    encoding = None
+    page = code_page(_likeliest(draft.timezone))
+    if page and (old := [one.sample for one in all_matches if WESTERN in one.sample.formats]):
+        text = f"{old[0].file} is not UTF-8. Which encoding is it in?"
+        encoding = ask(Question("encoding", text, [page, "windows-1252"]))
+        matches = _matches(files, draft, ask, _likeliest(encoding))
+    for source in tabular_sources():
+        if own := [(names, found) for names, found in matches if found.source == source]:
+            _add_source(draft, source, own, files, folder, ask, encoding)
     return draft
+
+
+def _likeliest(answer: str | Question) -> str:
+    return answer if isinstance(answer, str) else next(iter(answer.choices), "")
+
+
+def _matches(
+    files: dict[str, Path], draft: Draft, ask: Ask, encoding: str
+) -> list[tuple[list[str], Match]]:
+    return [
+        one for names in _series(files) for one in _recognised(names, files, draft, ask, encoding)
+    ]
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -113,12 +131,14 @@ def _series(files: dict[str, Path]) -> list[list[str]]:
 
 
 def _recognised(
-    series: list[str], files: dict[str, Path], draft: Draft, ask: Ask
+    series: list[str], files: dict[str, Path], draft: Draft, ask: Ask, encoding: str
 ) -> list[tuple[list[str], Match]]:
     found: dict[tuple[str, str], Match] = {}
     for name in dict.fromkeys([series[0], series[-1]]):
         try:
-            samples = [s for s in samples_of(files[name], name, known_names()) if s.columns]
+            samples = [
+                s for s in samples_of(files[name], name, known_names(), encoding) if s.columns
+            ]
         except DataError as error:
             draft.left_out[name] = str(error).removeprefix(name).lstrip(", ")
             continue
@@ -144,6 +164,7 @@ def _add_source(
     files: dict[str, Path],
     folder: Path,
     ask: Ask,
+    encoding: str | Question | None,
 ) -> None:
     best = max((found for _, found in matches), key=lambda found: found.score)
     columns, names = dict(best.columns), []
@@ -159,6 +180,8 @@ def _add_source(
         columns[ours] = ask(Question("column", text, choices or header))
     settings: dict[str, Any] = {"files": _globs(names, folder)}
     draft.sources[source] = settings
+    if encoding:
+        settings["encoding"] = encoding
     if best.units:
         settings["units"] = best.units
     if _is_stats19(best):
@@ -173,7 +196,12 @@ def _add_source(
         if not (isinstance(theirs, str) and name_key(theirs) == ours)
     }
     answered = {c: v for c, v in settings["columns"].items() if not isinstance(v, Question)}
-    so_far = Source(files=names, columns=answered, date_order=settings.get("date_order"))
+    so_far = Source(
+        files=names,
+        columns=answered,
+        date_order=settings.get("date_order"),
+        encoding=_likeliest(encoding or WESTERN),
+    )
     mapped = MappedSource(source, so_far, "UTC")
     doubt, severities = _read_through(mapped, {name: files[name] for name in names})
     if doubt:

@@ -89,10 +89,10 @@ class Sample:
         return {name_key(column.name) for column in self.columns}
 
 
-def samples_of(path: Path, name: str, expected: set[str]) -> list[Sample]:
+def samples_of(path: Path, name: str, expected: set[str], encoding: str) -> list[Sample]:
     found = []
     with held_still(path, name):
-        for table in read_tables(path, Request(name, expected)):
+        for table in read_tables(path, Request(name, expected, encoding)):
             batch = next(filter(len, table.batches), pa.table({}))
             batch = batch.take(np.arange(0, len(batch), len(batch) // ROWS + 1))
             columns = [

@@ -9,6 +9,7 @@ from transit_assets.warehouse.contracts import contract
 
 _MEANINGS = {
     "files": "Globs, relative to this file. Add each new export beside the old ones.",
+    "encoding": "Of the files that are not UTF-8.",
     "missing": "Texts that mean unknown, besides the usual ones.",
     "units": "As the columns' names say.",
     "crs": "The coordinates are projected.",

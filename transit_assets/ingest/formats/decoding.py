@@ -13,6 +13,26 @@ from transit_assets.ingest.formats.table import Request
 
 BLOCK_BYTES = 8 * limits.MB
 SAMPLE_BYTES = 64 * limits.MB
+WESTERN = "cp1252"
+GARBLED = 0.75
+"""The library's measure of mess, from which 8-bit text is plainly not in a Western language."""
+
+# Their bytes are valid Windows-1252 too, and Győr would pass for Gyõr.
+_CODE_PAGES = {
+    "windows-1250": "Belgrade Bratislava Bucharest Budapest Chisinau Ljubljana Podgorica Prague "
+    "Sarajevo Tirane Warsaw Zagreb",
+    "windows-1251": "Almaty Kiev Kyiv Minsk Moscow Novosibirsk Skopje Sofia Yekaterinburg",
+    "windows-1253": "Athens Nicosia",
+    "windows-1254": "Baku Istanbul",
+    "windows-1255": "Jerusalem",
+    "windows-1256": "Amman Baghdad Cairo Dubai Qatar Riyadh Tehran",
+    "windows-1257": "Riga Tallinn Vilnius",
+    "cp874": "Bangkok",
+    "cp932": "Tokyo",
+    "cp949": "Seoul",
+    "cp950": "Hong_Kong Taipei",
+    "gbk": "Shanghai",
+}
 
 
 def decoded(stream: IO[bytes], request: Request) -> tuple[str, Iterator[bytes]]:
@@ -50,22 +70,39 @@ def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
+def code_page(zone: str) -> str | None:
+    """What Windows saves text as in this time zone, if that is not Windows-1252."""
+    city = zone.rpartition("/")[2]
+    return next((page for page, cities in _CODE_PAGES.items() if city in cities.split()), None)
+
+
 def _encoding(sample: bytes, request: Request) -> str:
-    """Text that is valid UTF-8 is UTF-8, though Windows-1252 may rate as less odd."""
-    is_wide = sample.count(b"\0", 0, 400) > min(len(sample), 400) / 20
-    if is_wide or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        likely = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    elif sample.isascii():
-        return request.encoding if len(sample) == SAMPLE_BYTES and request.encoding else "utf-8"
-    else:
-        likely = ["utf_8", request.encoding or "cp1252"]
-        sample = sample[: sample.rfind(b"\n") + 1] if len(sample) == SAMPLE_BYTES else sample
+    """The first of the likely encodings that fits, so that UTF-8 files can join stated ones."""
+    likely = ["utf-8", "utf-16", "utf-32", request.encoding or WESTERN]
+    if len(sample) == SAMPLE_BYTES:
+        if request.encoding and sample.isascii() and b"\0" not in sample:
+            return request.encoding
+        sample = sample[: sample.rfind(b"\n") + 1]
+        sample = sample[: len(sample) // 2 * 2]  # UTF-16 has two bytes to a line's end
     found = charset_normalizer.from_bytes(
-        sample, cp_isolation=likely, threshold=10, preemptive_behaviour=False
+        sample,
+        cp_isolation=[*likely, "utf-16-le", "utf-16-be"],
+        threshold=2,
+        preemptive_behaviour=False,
     )
-    if (best := next((one for one in found if one.encoding == "utf_8"), found.best())) is None:
+    mess = {codecs.lookup(n).name: one.chaos for one in found for n in one.could_be_from_charset}
+    fitting = [name for name in likely if name in mess] or [n for n in mess if mess[n] < 0.1]
+    if not fitting:
         raise _not_text(request.name)
-    return codecs.lookup(best.encoding).name
+    encoding = fitting[0]
+    page = code_page(request.zone)
+    if encoding == WESTERN and not request.encoding and (page or mess[WESTERN] > GARBLED):
+        raise DataError(
+            f"{request.name} is not UTF-8, and its bytes do not say which alphabet it is in. Save "
+            f"it as UTF-8, or add its encoding to its source in transit.toml, such as encoding = "
+            f'"{page or "windows-1251"}", or "windows-1252" for a Western European language.'
+        )
+    return encoding
 
 
 def _recoded(sample: bytes, stream: IO[bytes], encoding: str, name: str) -> Iterator[bytes]:

@@ -22,7 +22,9 @@ _TOTAL = re.compile(
 )
 _NOTE = re.compile(r"^[`*=-]{2}|^[#*©]|[^\W\d]{3}.*(: |\d{4})|\d [^\W\d]{3}|( \S+){3}|(?i:end of)")
 _UNIT = re.compile(
-    r"[(\[]\D{1,20}[)\]]|°\w?|[%$€£]|k?m(/[sh])?|mph|[cm]m|kg|deg(rees)?|min|sec|-+", re.IGNORECASE
+    r"[(\[]\D{1,20}[)\]]|°\w?|[%$€£]|k?m(/[sh])?|mph|[cm]m|kg|deg(rees)?|[sh]|min(utes)?|"
+    r"sec(onds)?|hours|hh:mm(:ss)?|-+",
+    re.IGNORECASE,
 )
 
 
@@ -36,6 +38,8 @@ class Request:
     """Keys of names that its header should have."""
     encoding: str | None = None
     sheet: str | None = None
+    zone: str = ""
+    """The time zone, which says whose Windows wrote it."""
 
 
 @dataclass

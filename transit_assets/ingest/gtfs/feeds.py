@@ -4,14 +4,19 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+
+import pyarrow as pa
 
 from transit_assets.errors import DataError
 from transit_assets.ingest import limits
 from transit_assets.ingest.files import is_litter, matching
 from transit_assets.ingest.formats.delimited import read_delimited
 from transit_assets.ingest.formats.table import Request
+from transit_assets.ingest.joins import cells
+from transit_assets.ingest.names import LINE
+from transit_assets.ingest.values.text import SHORTENED, by_distinct, mask, read_ids, tidy
 from transit_assets.warehouse.database import Connection
 
 Member = Path | zipfile.Path
@@ -26,14 +31,24 @@ class Kind:
 
 
 TEXT = Kind("varchar", "cell", "")
-WHOLE = Kind("bigint", "try_cast(cell as bigint)", "a whole number")
+# 1.800 may be a spreadsheet's 1800. pandas writes 12.0, and R 1e+05.
+_WHOLE = (
+    r"if(regexp_full_match(cell, '[+-]?\d+(\.00?)?|\d(\.\d+)?[eE]\+\d+') "
+    "and try_cast(cell as double) % 1 = 0, try_cast(cell as bigint), null)"
+)
+WHOLE = Kind("bigint", _WHOLE, "a whole number")
 DEGREES = Kind(
     "double",
     "if(abs(try_cast(replace(cell, ',', '.') as double)) <= 180, "
     "try_cast(replace(cell, ',', '.') as double), null)",
     "a number of degrees",
 )
-DATE = Kind("date", "try_strptime(cell, ['%Y%m%d', '%Y-%m-%d'])::date", "a date such as 20250131")
+DATE = Kind(
+    "date",
+    f"coalesce(try_strptime(if({_WHOLE} >= 1e7, {_WHOLE}, null)::text, '%Y%m%d'), "
+    "try_strptime(cell, '%Y-%m-%d'))::date",
+    "a date such as 20250131",
+)
 TIME = Kind(
     "bigint",
     r"if(regexp_full_match(cell, '\d{1,3}:\d\d?(:\d\d?)?'), "
@@ -60,6 +75,10 @@ COLUMNS: dict[str, dict[str, Kind]] = {
     "shapes": {"shape_id": TEXT, "shape_pt_sequence": WHOLE}
     | {"shape_pt_lat": DEGREES, "shape_pt_lon": DEGREES},
 }
+NEVER_BLANK = {"stop_sequence", "start_date", "end_date", "date", "exception_type", *WEEKDAYS}
+NEVER_BLANK |= {"start_time", "end_time", "headway_secs"}
+NAMES_ONLY = ("agency", "feed_info", "routes")
+"""A row of these with a stray comma changes no stop and no time."""
 NEEDED = (("stops",), ("trips",), ("stop_times",), ("calendar", "calendar_dates"))
 
 
@@ -83,9 +102,8 @@ def list_feeds(folder: Path, globs: list[str]) -> dict[str, list[Path]]:
 
 
 @contextmanager
-def loaded_feed(
-    con: Connection, name: str, files: list[Path], encoding: str | None
-) -> Iterator[None]:
+def loaded_feed(con: Connection, feed: Request, files: list[Path]) -> Iterator[None]:
+    name = feed.name
     with _members(name, files) as members:
         for choices in NEEDED:
             if not members.keys() & choices:
@@ -96,9 +114,8 @@ def loaded_feed(
             con.execute(f"create or replace temp table feed_{table} (line bigint, {typed})")
             if table in members:
                 expected = [column.rstrip("?") for column in columns]
-                _load(
-                    con, table, members[table], Request(f"{name}/{table}.txt", expected, encoding)
-                )
+                request = replace(feed, name=f"{name}/{table}.txt", expected=expected)
+                _load(con, table, members[table], request)
     yield
     for table in COLUMNS:
         con.execute(f"drop table feed_{table}")
@@ -135,18 +152,25 @@ def _load(con: Connection, table: str, member: Member, request: Request) -> None
         text = read_delimited(stream, request)
         for batch in filter(len, text.batches):
             casts, flaws = [], ["null"]
+            if table not in NAMES_ONLY:
+                count = r"try_cast(regexp_extract(flaw, '\d+') as int)"
+                flaws.append(f"if({count} > {len(text.header)}, flaw, null)")
             for column, kind in COLUMNS[table].items():
                 key = column.rstrip("?")
-                if key not in text.keys and key == column:
-                    raise DataError(f'{request.name} has no column "{key}", which GTFS requires.')
-                if key in text.keys:
-                    cell = f"""nullif(trim("{key}"), '')"""
-                    cast = kind.cast.replace("cell", cell)
-                    casts.append(f'{cast} as "{key}"')
-                    flaws.append(
-                        f"if({cast} is null, '{key} is \"' || {cell} || '\", "
-                        f"which is not {kind.example}', null)"
-                    )
+                if key not in text.keys:
+                    if key == column:
+                        raise DataError(
+                            f'{request.name} has no column "{key}", which GTFS requires.'
+                        )
+                    continue
+                if key.endswith(("_id", "_short_name")):
+                    batch = _with_ids(batch, key, request.name)
+                cell = f"""nullif(trim("{key}"), '')"""
+                cast = kind.cast.replace("cell", cell)
+                casts.append(f'{cast} as "{key}"')
+                blank = f"'{key} is blank'" if key in NEVER_BLANK else "null"
+                wrong = f"'{key} is \"' || {cell} || '\", which is not {kind.example}'"
+                flaws.append(f"if({cast} is null, coalesce({wrong}, {blank}), null)")
             con.register("cells", batch)
             found = f"select line, coalesce({', '.join(flaws)}) as problem from cells"
             query = f"from ({found}) where problem is not null order by line limit 1"
@@ -156,3 +180,16 @@ def _load(con: Connection, table: str, member: Member, request: Request) -> None
                 f"insert into feed_{table} by name select line, {', '.join(casts)} from cells"
             )
             con.unregister("cells")
+
+
+def _with_ids(batch: pa.Table, key: str, name: str) -> pa.Table:
+    """Ids are read as those of pings are, so that the two match."""
+    written = cells(batch, [key])
+    ids = by_distinct(written, lambda values: read_ids(tidy(values)))
+    if ids.null_count > written.null_count:
+        row = (mask(ids.is_null()) & mask(written.is_valid())).argmax()
+        raise DataError(
+            f'{name}, line {batch[LINE][row].as_py():,}: {key} "{written[row]}" is {SHORTENED}. '
+            "Use the feed as it was published."
+        )
+    return batch.set_column(batch.column_names.index(key), key, ids)

@@ -17,6 +17,12 @@ RAW = ("raw.gtfs_trips", "raw.gtfs_patterns", "raw.gtfs_dates")
 YEARS_AHEAD = 3
 """Some feeds say that they run until 2099."""
 STOP_TIMES_AT_ONCE = 500_000
+_LEFT_OUT = (
+    "trips were left out, for want of a time, or of two stops that stops.txt gives a position.",
+    "trips never run, since neither calendar.txt nor calendar_dates.txt has their service_id.",
+    "trips of stop_times.txt were left out, since trips.txt lacks their trip_id.",
+    "stops of stop_times.txt were left out, since stops.txt lacks their stop_id or position.",
+)
 
 
 def gtfs_steps(project: Project) -> list[Step]:
@@ -31,6 +37,7 @@ def _horizon() -> date:
 
 
 def _build(build: Build) -> Built:
+    from transit_assets.ingest.formats.table import Request
     from transit_assets.ingest.gtfs.feeds import list_feeds, loaded_feed
 
     con, source = build.con, build.project.settings.sources["gtfs"]
@@ -56,7 +63,8 @@ def _build(build: Build) -> Built:
                 con.execute(f"drop table if exists {relation}")
         for feed in sorted(feeds.keys() - kept):
             build.say(f"Reading {feed}")
-            with loaded_feed(con, feed, feeds[feed], source.encoding):
+            request = Request(feed, encoding=source.encoding, zone=build.project.timezone)
+            with loaded_feed(con, request, feeds[feed]):
                 left_out[feed] = _add_feed(build, feed)
         _stage(build)
 
@@ -67,12 +75,7 @@ def _build(build: Build) -> Built:
         notes=[
             f"{len(feeds)} GTFS feed{'s' * (len(feeds) > 1)}, with service from {first} to {final}."
         ],
-        warnings=[
-            f"{feed}: {count:,} trips were left out, for want of a time, or of two stops that "
-            "stops.txt gives a position."
-            for feed, count in left_out.items()
-            if count
-        ],
+        warnings=[f"{feed}: {what}" for feed, some in left_out.items() for what in some],
         facts={
             "files": {key: asdict(found) for key, found in prints.items()},
             "digests": digests,
@@ -82,8 +85,8 @@ def _build(build: Build) -> Built:
     )
 
 
-def _add_feed(build: Build, feed: str) -> int:
-    """Add the loaded feed to the raw tables, and count its trips that cannot be used."""
+def _add_feed(build: Build, feed: str) -> list[str]:
+    """Add the loaded feed to the raw tables, and say what of it cannot be used."""
     con, source = build.con, build.project.settings.sources["gtfs"]
     [(stop_times, zone)] = con.execute(
         "select count(*), (select arg_min(agency_timezone, line) from feed_agency) "
@@ -100,9 +103,7 @@ def _add_feed(build: Build, feed: str) -> int:
         calls = build.render(sql.model("feed_calls"), part=part, parts=parts)
         con.execute(f"create temp table if not exists feed_calls as from ({calls}) limit 0")
         con.execute(f"insert into feed_calls {calls}")
-    [(usable, listed)] = con.execute(
-        "select count(*), (select count(distinct trip_id) from feed_trips) from feed_calls"
-    ).fetchall()
+    [(usable, *unusable)] = con.execute(sql.model("feed_left_out")).fetchall()
     if not usable:
         raise DataError(
             f"{feed} has no trip with times and two stops. Check that the ids in stop_times.txt "
@@ -120,7 +121,7 @@ def _add_feed(build: Build, feed: str) -> int:
             "calendar.txt or calendar_dates.txt."
         )
     con.execute("drop table feed_calls; drop table feed_placed_stops")
-    return listed - usable
+    return [f"{count:,} {what}" for count, what in zip(unusable, _LEFT_OUT, strict=True) if count]
 
 
 def _stage(build: Build) -> None:

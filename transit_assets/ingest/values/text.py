@@ -18,6 +18,7 @@ UNKNOWN = (
 YES = ("true", "t", "yes", "y", "1", "-1", "x", "sim", "si", "sí", "s", "oui", "ja", "wahr", "vrai")
 NO = ("false", "f", "no", "n", "0", "não", "nao", "non", "nein", "nee", "falsch", "faux", "none")
 _PREVENTABLE = ("preventable", "avoidable", "at fault")
+SHORTENED = "an id that a spreadsheet shortened, losing digits"
 
 _SPACES = "\xa0\u2000-\u200a\u202f\u3000"
 _SHORTENED = r"^\d([.,]\d+)?[eE]\+\d\d$"
@@ -86,15 +87,13 @@ def respelled(column: pa.Array, spellings: Sequence[str]) -> pa.Array:
 def read_ids(column: pa.Array) -> pa.Array:
     """Ids as they were before a spreadsheet saw them; null where it dropped digits."""
     ids = replaced(column, r'^(?:="(.*)"|\'(\d+)|(\d+)[.,]0)$', r"\1\2\3")
+    if (grouped := matches(ids, r"^[1-9]\d{0,2}((,\d{3})+|( \d{3})+)$")).any():
+        ids = pc.if_else(grouped, pc.replace_substring_regex(ids, "[, ]", ""), ids)
     shortened = matches(ids, _SHORTENED)
     if not shortened.any():
         return ids
     restored = pa.array(map(_in_full, ids.filter(shortened).to_pylist()), pa.string())
     return pc.replace_with_mask(ids, pa.array(shortened), restored)
-
-
-def is_shortened(value: str) -> bool:
-    return bool(matches(pa.array([value.strip()]), _SHORTENED)[0])
 
 
 def _in_full(text: str) -> str | None:
