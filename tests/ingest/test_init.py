@@ -138,3 +138,33 @@ def test_it_asks_for_an_encoding_where_windows_has_another(tmp_path, answers):
     settings = drafted(tmp_path)
     assert settings["sources"]["crashes"]["encoding"] == "windows-1250"
     assert settings["crash_severity"]["levels"] == ["Lekki", "Ciężki"]
+
+
+def test_times_that_are_called_utc_are_not_taken_for_local(tmp_path):
+    about = "latitude,longitude,utc_offset_seconds,timezone\n52.5,13.4,0,GMT\n\n"
+    hours = "".join(f"2023-07-01T0{hour}:00,68,0.1\n" for hour in range(6))
+    sources = drafted(
+        tmp_path,
+        avl="Bus,Time (UTC),Lat,Lon\n12,2023-07-02 08:00:00,52.5 N,13.4 E\n",
+        meteo=f"{about}time,temperature_2m (°F),precipitation (inch)\n{hours}",
+    )["sources"]
+    assert sources["pings"]["timezone"] == "UTC"
+    assert sources["weather"]["timezone"].startswith("ASK: ")
+    assert sources["weather"]["columns"]["observed_at"] == "time"
+    assert sources["weather"]["units"] == {"temperature": "f", "precipitation": "in"}
+
+
+def test_only_the_trips_in_service_of_tides_are_kept(tmp_path):
+    rows = [f"2024-05-01 08:00,2024-05-01 08:40,{kind}" for kind in ("In service", "Deadhead")]
+    text = "\n".join(["actual_trip_start,actual_trip_end,trip_type", *rows])
+    trips = drafted(tmp_path, trips_performed=text)["sources"]["trips"]
+    assert trips["keep"] == {"trip_type": ["In service", ""]}
+
+
+def test_counts_and_a_clock_beside_the_parts_of_a_date_are_found(tmp_path):
+    text = "an,mois,jour,hrmn,Number of persons killed,No. of injuries\n2023,1,13,09:30,0,1\n"
+    assert drafted(tmp_path, crashes=text)["sources"]["crashes"]["columns"] == {
+        "killed": "Number of persons killed",
+        "injured": "No. of injuries",
+        "occurred_at": {"year": "an", "month": "mois", "day": "jour", "hour": "hrmn"},
+    }

@@ -223,3 +223,31 @@ def test_a_web_page_that_a_portal_calls_a_workbook_is_named_as_one(staged):
 def test_a_row_of_units_is_no_trip(staged):
     trips = staged("actual_trip_start,run_time_s\n,s\n2024-05-01 08:00,1800\n", "trips")
     assert (trips.rows("line"), trips.rejected()) == ([3], [])
+
+
+def test_a_cell_merged_over_rows_is_in_each_of_them(staged):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    rows = [["road", "Hurt"], [None, "killed", "injured"], ["A1", 0, 1], [None, 0, 2], [None, 1, 3]]
+    for number, row in enumerate(rows, 2):
+        for column, cell in enumerate(row, 2):
+            book.active.cell(number, column, cell)
+    for merged in ("B2:B3", "C2:D2", "B4:B5"):
+        book.active.merge_cells(merged)
+    book.save(buffer)
+    found = staged(buffer.getvalue()).rows("line, road, injured")
+    assert found == [(4, "A1", 1), (5, "A1", 2), (6, None, 3)]
+
+
+def test_subtotals_are_no_crashes_but_total_damage_is(staged):
+    north = "North,2024-01-13,0,1\nNorth,2024-01-14,1,2\nNorth Total,,1,3\n"
+    south = "South,2024-01-15,0,4\nSouth Total,,0,4\nGrand Total,,1,7\n"
+    assert staged(f"area,occurred_at,killed,injured\n{north}{south}").rows("injured") == [1, 2, 4]
+    damage = "damage,killed,injured\nLight,0,1\nTotal,0,1\nLight,0,2\n"
+    assert staged(damage).rows("injured") == [1, 1, 2]
+
+
+def test_arcgis_features_are_placed(staged):
+    feature = {"attributes": {"severity": "X"}, "geometry": {"x": -74, "y": 40.7}}
+    assert staged({"features": [feature]}).rows("severity, latitude, longitude") == [
+        ("X", 40.7, -74)
+    ]

@@ -264,3 +264,23 @@ def test_two_stations_that_give_the_repeated_hour_once_agree_on_it(staged):
 def test_ids_lose_a_spreadsheet_s_thousands_separators(staged):
     drivers = staged("driver_id;depot\n12,345;N\n1\xa0204;N\n1.001;N\n012 345;N\n", "drivers")
     assert drivers.rows("driver_id") == ["12345", "1204", "1.001", "012 345"]
+
+
+@pytest.mark.parametrize(
+    "place", ["40.51 N|74.25 W", "N40,51|W 74,25", "40°30'36\"N|74°15'W", "40.51°N|-74° 15.0'"]
+)
+def test_degrees_with_hemispheres_minutes_and_seconds(staged, place):
+    [found] = staged(f"latitude|longitude\n{place}\n", "signals").rows("latitude, longitude")
+    assert found == pytest.approx((40.51, -74.25))
+
+
+def test_run_times_in_minutes_ask_for_their_unit(staged):
+    text = "actual_trip_start,run_time_s\n2024-05-01 08:00,39\n"
+    with pytest.raises(DataError, match='run_time_s = "min"'):
+        staged(text, "trips")
+    assert staged(text, "trips", units={"run_time_s": "min"}).rows("run_time_s") == [2340]
+
+
+def test_a_trace_of_rain_is_none(staged):
+    weather = staged("observed_at,precipitation\n2024-05-01,T\n2024-05-02,1.5\n", "weather")
+    assert weather.rows("precipitation") == [0, 1.5]

@@ -13,7 +13,7 @@ from transit_assets.ingest.records import Formats, Learnt
 from transit_assets.ingest.source import PLACE, TIME_TYPES, MappedSource, given_columns
 from transit_assets.ingest.values import places, text
 from transit_assets.ingest.values.dates import PRECISIONS
-from transit_assets.ingest.values.numbers import read_numbers, read_spans
+from transit_assets.ingest.values.numbers import read_degrees, read_numbers, read_spans
 from transit_assets.ingest.values.times import DAY_S
 from transit_assets.warehouse.contracts import Column
 
@@ -121,7 +121,7 @@ class Conversion:
         self.columns[name] = _array(numbers, pa.int64() if column.type == "integer" else None)
 
     def _in_words(self, name: str, written: pa.Array) -> np.ndarray | float:
-        """A duration such as 0:47:43, or a heading such as NW."""
+        """A duration such as 0:47:43, a heading such as NW, or a trace of rain."""
         if unit := {"s": 1, "h": 3600}.get(self.source.rules.units.get(name, "")):
             seconds, has_two_parts = read_spans(written)
             # 47:43 is minutes and seconds for a trip, as 0:47 is not.
@@ -130,12 +130,16 @@ class Conversion:
         if name == "heading":
             points = pc.index_in(text.by_distinct(written, text.fold), pa.array(_COMPASS))
             return points.to_numpy(zero_copy_only=False) * 22.5
+        if name == "precipitation":
+            return np.where(text.matches(written, r"(?i)^\s*t(r|race)?\s*$"), 0, np.nan)
         return np.nan
 
     def _place(self) -> None:
         crs, written = self.source.settings.crs, [self._cells(name) for name in PLACE]
         north, east = (
-            read_numbers(self._usable(column), self._mark(name), small=not crs)
+            read_numbers(self._usable(column), self._mark(name))
+            if crs
+            else read_degrees(self._usable(column))
             for name, column in zip(PLACE, written, strict=True)
         )
         is_zero = (north == 0) & (east == 0)

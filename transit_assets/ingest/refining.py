@@ -1,4 +1,4 @@
-"""What only a whole file's staged rows can show: precision, the repeated hour, and speed's unit."""
+"""What only a whole file's staged rows can show: precision, the repeated hour, and units."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ SPEED_SAMPLE_ROWS, SPEED_SAMPLE_FILES = 200_000, 400
 SPEED_FIXES = 20_000
 """Of a file's sample, the rows of as few vehicles as give this many."""
 SPEED_AGREES = (0.6, 1.45)
+SHORTEST_USUAL_TRIP_S = 150
 
 
 def settle_precision(con: Connection, source: MappedSource) -> str | None:
@@ -74,3 +75,18 @@ def check_speeds(con: Connection, source: MappedSource, files: Sequence[str]) ->
                     f'seem to be in {unit}. Put units = {{ speed = "{unit}" }} under '
                     f"{source.section}, or set speed = false in `columns` to do without them."
                 )
+
+
+def check_run_times(con: Connection, source: MappedSource) -> None:
+    """Refuse run times that are too short to be seconds, unless `units` says what they are."""
+    if "run_time_s" not in source.rules.units or source.settings.units:
+        return
+    query = (
+        f"select file, median(run_time_s) from {source.table.relation} group by all order by all"
+    )
+    for file, usual in con.execute(query).fetchall():
+        if usual and usual < SHORTEST_USUAL_TRIP_S:
+            raise DataError(
+                f"{file}: the usual run time is {usual:g}, which is short for seconds. Put "
+                f'units = {{ run_time_s = "min" }}, or "h" or "s", under {source.section}.'
+            )

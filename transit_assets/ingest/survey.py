@@ -12,7 +12,7 @@ from transit_assets.ingest.names import OWN, is_unnamed, name_key
 from transit_assets.ingest.records import Evidence, Learnt, Other
 from transit_assets.ingest.source import PLACE, TIME_TYPES, MappedSource, given_columns
 from transit_assets.ingest.values import dates, places
-from transit_assets.ingest.values.numbers import marks_of, read_numbers
+from transit_assets.ingest.values.numbers import marks_of, read_degrees, read_numbers
 from transit_assets.ingest.values.text import fold, known, matches
 from transit_assets.ingest.values.times import DAY_S, date_texts, read_times
 
@@ -51,8 +51,7 @@ class FileSurvey:
         self._add_marks({key: cells(sample, keys) for key, keys in numbers.items()})
         if set(PLACE) <= set(source.parts) and not self.is_placed and not source.settings.crs:
             north, east = (
-                read_numbers(cells(sample, source.parts[ours].get("value", ())), ".", small=True)
-                for ours in PLACE
+                read_degrees(cells(sample, source.parts[ours].get("value", ()))) for ours in PLACE
             )
             area = places.area_of(north, east, source.zone)
             evidence.swapped, evidence.city = area.swapped, area.city

@@ -182,6 +182,12 @@ def _add_source(
     draft.sources[source] = settings
     if encoding:
         settings["encoding"] = encoding
+    if zone := _own_zone(best, draft, ask):
+        settings["timezone"] = zone
+    if source == "trips" and any(
+        "in service" in c.categories for c in best.sample.columns if c.words == "trip_type"
+    ):
+        settings["keep"] = {"trip_type": ["In service", ""]}
     if best.units:
         settings["units"] = best.units
     if _is_stats19(best):
@@ -210,6 +216,17 @@ def _add_source(
         settings["date_order"] = ask(Question("date_order", text, doubt.orders))
     if "severity" in columns:
         draft.levels = _levels(severities, best, ask)
+
+
+def _own_zone(found: Match, draft: Draft, ask: Ask) -> str | Question | None:
+    """UTC, where the name of the column of times says so, or a title may."""
+    time = found.columns.get(declaration(found.source).date or "")
+    if time and vocabulary.UTC.search(str(time).replace("_", " ")):
+        return "UTC"
+    if time and vocabulary.UTC.search(found.sample.titles):
+        text = f"A title of {found.sample.file} mentions UTC. Which time zone are its times in?"
+        return ask(Question("timezone", text, ["UTC", *filter(None, [_likeliest(draft.timezone)])]))
+    return None
 
 
 def _merge(columns: dict[str, Any], best: Match, other: Match) -> bool:
@@ -315,7 +332,7 @@ def _is_stats19(found: Match) -> bool:
 
 def _likely_zones(matches: list[Match]) -> list[str]:
     for found in (found for found in matches if not found.is_projected):
-        numbers = {column.name: column.numbers for column in found.sample.columns}
+        numbers = {column.name: column.coordinates for column in found.sample.columns}
         north, east = (numbers.get(found.columns.get(ours, "")) for ours in PLACE)
         if north is not None and east is not None:
             return zones_near(float(np.median(north)), float(np.median(east)))[:5]

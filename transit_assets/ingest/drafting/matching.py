@@ -94,7 +94,7 @@ def _named(columns: list[Sampled], source: str, ours: str) -> list[tuple[Sampled
         for unit in units
         for ending in vocabulary.UNIT_ENDINGS.get(unit, "").split()
     }
-    squashed = [(column.words.replace("_", ""), column) for column in columns]
+    squashed = [(vocabulary.PADDING.sub("", c.words).replace("_", ""), c) for c in columns]
     return [
         (column, unit)
         for alias in _aliases(source, ours)
@@ -106,14 +106,19 @@ def _named(columns: list[Sampled], source: str, ours: str) -> list[tuple[Sampled
 
 def _fits(column: Sampled, ours: str, kind: str, found: Match) -> bool:
     has_our_name = name_key(column.name) == ours
-    if ours in PLACE and column.numbers is not None:
-        found.is_projected |= bool(np.median(np.abs(column.numbers)) > 1_000)
+    if ours in PLACE and column.coordinates is not None:
+        found.is_projected |= bool(np.median(np.abs(column.coordinates)) > 1_000)
+        return True
     if has_our_name or not found.sample.rows:
         return True
     if ours == "severity":
         return 1 <= len(column.categories) <= MOST_LEVELS
     if kind in ("number", "integer"):
-        return column.numbers is not None or column.time_kind == "clock"
+        return (
+            column.numbers is not None
+            or column.time_kind == "clock"
+            or (ours == "precipitation" and column.mostly_matches(r"^[\d.,]+$|^t$"))
+        )
     return len(column.values) > 0
 
 
@@ -135,6 +140,8 @@ def _time(free: list[Sampled], source: str, ours: str) -> Any:
             return column.name
         if column.time_kind == "clock" and column in named and days:
             return [days[0].name, column.name]
+        if column.time_kind == "year" and not is_only_time:
+            return column.name
         if column.time_kind == "date":
             takes_clock = is_only_time and given_columns(source)[ours].type == "instant"
             clocks = [c for c in others if vocabulary.CLOCK.search(c.words)] * takes_clock
@@ -143,6 +150,10 @@ def _time(free: list[Sampled], source: str, ours: str) -> Any:
     parts = {}
     for part, pattern in vocabulary.TIME_PARTS.items() if is_only_time else ():
         fitting = [column for column in others if re.search(pattern, column.words)]
+        if part == "hour" and not fitting:
+            clocks = [c for c in others if vocabulary.CLOCK.search(c.words)]
+            if clock := next((c for c in clocks if c.mostly_matches(r"^\d\d?:\d\d")), None):
+                return parts | {part: clock.name}
         if not fitting or (part == "year" and fitting[0].time_kind != "year"):
             break
         parts[part] = fitting[0].name

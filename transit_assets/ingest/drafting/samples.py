@@ -19,14 +19,16 @@ from transit_assets.ingest.formats.table import Request
 from transit_assets.ingest.joins import cells
 from transit_assets.ingest.names import is_unnamed, name_key
 from transit_assets.ingest.values import dates
-from transit_assets.ingest.values.numbers import read_numbers
+from transit_assets.ingest.values.numbers import read_degrees, read_numbers
 from transit_assets.ingest.values.text import fold, known, matches
 from transit_assets.ingest.values.times import DAY_S, read_clocks, read_times
 
 ROWS = 5_000
 MOSTLY = 0.8
 TABLES_IN_A_FILE = 20
-_OF_TIME = re.compile(r"time|date|data|fecha|hora|heure|zeit|datum|epoch|^ts$|_(at|on)$|start|end")
+_OF_TIME = re.compile(
+    r"time|date|data|fecha|hora|heure|zeit|datum|epoch|^ts$|_(at|on|off)$|start|end|depart|arriv"
+)
 
 
 def plain(name: str) -> str:
@@ -50,6 +52,11 @@ class Sampled:
     def numbers(self) -> np.ndarray | None:
         numbers = read_numbers(self.values)
         return numbers[~np.isnan(numbers)] if _mostly(~np.isnan(numbers)) else None
+
+    @cached_property
+    def coordinates(self) -> np.ndarray | None:
+        degrees = read_degrees(self.values)
+        return degrees[~np.isnan(degrees)] if _mostly(~np.isnan(degrees)) else self.numbers
 
     @cached_property
     def categories(self) -> list[str]:
@@ -83,6 +90,7 @@ class Sample:
     columns: list[Sampled]
     formats: list[str]
     is_snapshot: bool
+    titles: str
 
     @property
     def keys(self) -> set[str]:
@@ -100,8 +108,8 @@ def samples_of(path: Path, name: str, expected: set[str], encoding: str) -> list
                 for column, key in zip(table.header, table.keys, strict=True)
                 if not is_unnamed(key)
             ]
-            sample = Sample(name, table.name, len(batch), columns, table.formats, table.is_snapshot)
-            found.append(sample)
+            about = table.formats, table.is_snapshot, table.titles
+            found.append(Sample(name, table.name, len(batch), columns, *about))
             if len(found) == TABLES_IN_A_FILE:
                 break
     return found

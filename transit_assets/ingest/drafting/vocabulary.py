@@ -5,12 +5,13 @@ import re
 # The likeliest first. In flattened GTFS Realtime, the vehicle's own id comes before the entity's.
 SHARED = {
     "latitude": "vehicle.position.latitude position.latitude lat latitud gps_lat stop_lat "
-    "gps_latitude y location_northing_osgr northing",
+    "gps_latitude location.latitude breitengrad breite y location_northing_osgr northing",
     "longitude": "vehicle.position.longitude position.longitude lon lng long longitud gps_lon "
-    "stop_lon gps_longitude x location_easting_osgr easting",
+    "stop_lon gps_longitude location.longitude langengrad lange x "
+    "location_easting_osgr easting",
     "vehicle_id": "vehicle.vehicle.id vehicle vid veh_id vehicle_ref vehicle_no vehicle_number "
     "bus_id bus bus_no bus_number fleet_number fleet_no vehicle.vehicle.label vehicle_label "
-    "device_id veh veiculo prefixo",
+    "device_id veh veiculo prefixo unit_id unit",
     "driver_id": "driver driver_no driver_number employee_id employee_no employee_number staff_id "
     "staff_no staff_number operator_id badge badge_number payroll_number matricula",
     "route_id": "vehicle.trip.route_id trip.route_id route line line_id line_ref route_no "
@@ -29,6 +30,8 @@ TIME_PARTS = {
     "hour": r"(^|_)(hour|hr|hora|stunde)$",
     "minute": r"(^|_)(minute|min|minuto)$",
 }
+PADDING = re.compile(r"^(number|num|no)_of_|_wmo_code$")
+"""Words that a name may have without meaning anything else."""
 NOT_WHEN = re.compile(r"birth|born|dob|licen|veh|model|built|updated|created|modified|extract|poll")
 CLOCK = re.compile(r"time|hora|heure|zeit|hrmn")
 
@@ -42,7 +45,7 @@ UNIT_ENDINGS = {
     "h": "h hours",
     "f": "f fahrenheit",
     "c": "c celsius",
-    "in": "in inches",
+    "in": "in inch inches",
     "mm": "mm",
     "km": "km",
     "mi": "mi miles",
@@ -61,6 +64,7 @@ SEVERITY_WORDS = (
     (2, r"injur|hospital|ferid|herid|bless"),
 )
 
+UTC = re.compile(r"\b(utc|gmt)\b(?! ?[+-]\d)", re.IGNORECASE)
 STATS19_IDS = ("accident_index", "collision_index")
 STATS19_LEVELS = (("3", "2", "1"), ("Slight", "Serious", "Fatal"))
 

@@ -10,6 +10,8 @@ from transit_assets.warehouse.contracts import contract
 _MEANINGS = {
     "files": "Globs, relative to this file. Add each new export beside the old ones.",
     "encoding": "Of the files that are not UTF-8.",
+    "timezone": "The zone of these files' times.",
+    "keep": "Other rows are left out.",
     "missing": "Texts that mean unknown, besides the usual ones.",
     "units": "As the columns' names say.",
     "crs": "The coordinates are projected.",

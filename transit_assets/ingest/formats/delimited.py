@@ -17,15 +17,8 @@ import pyarrow.csv
 from transit_assets.errors import DataError
 from transit_assets.ingest import limits
 from transit_assets.ingest.formats.decoding import count_lines, decoded, whole_lines
-from transit_assets.ingest.formats.table import (
-    TITLE_ROWS,
-    Request,
-    TextTable,
-    expected_in,
-    header_position,
-    only_data,
-    text_batch,
-)
+from transit_assets.ingest.formats.layout import TITLE_ROWS, expected_in, header_position, only_data
+from transit_assets.ingest.formats.table import Request, TextTable, text_batch
 from transit_assets.ingest.names import unique_names
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -75,6 +68,7 @@ def split_text(encoding: str, pieces: Iterator[bytes], request: Request) -> Text
         only_data(batches, layout.header, formats),
         formats,
         decimal="." if layout.separator == "," else None,
+        titles=b"".join(top[: layout.header_line - 1]).decode(errors="replace"),
     )
 
 

@@ -102,10 +102,11 @@ def _feature(feature: Any) -> Any:
     """A feature's properties, at its point or at the middle of its points."""
     if not isinstance(feature, dict):
         return feature
-    properties = feature.get("properties")
+    properties = feature.get("properties", feature.get("attributes"))  # the second is ArcGIS's
     properties = properties if isinstance(properties, dict) else {}
     try:
-        points = np.array(feature["geometry"]["coordinates"], np.float64)
+        shape = feature["geometry"]
+        points = np.array([shape["x"], shape["y"]] if "x" in shape else shape["coordinates"], float)
         east, north = points.reshape(-1, points.shape[-1])[:, :2].mean(axis=0).tolist()
     except (TypeError, KeyError, ValueError, IndexError, OverflowError):
         return {"latitude": None, "longitude": None} | properties

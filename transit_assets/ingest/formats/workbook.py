@@ -3,7 +3,9 @@
 import itertools
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from typing import IO, Any
 
@@ -12,14 +14,8 @@ import python_calamine
 
 from transit_assets.errors import DataError, suggestion
 from transit_assets.ingest import limits
-from transit_assets.ingest.formats.table import (
-    TITLE_ROWS,
-    Request,
-    TextTable,
-    header_position,
-    only_data,
-    text_batch,
-)
+from transit_assets.ingest.formats.layout import TITLE_ROWS, header_position, only_data
+from transit_assets.ingest.formats.table import Request, TextTable, text_batch
 from transit_assets.ingest.names import name_key, unique_names
 
 BATCH_ROWS = 20_000
@@ -60,7 +56,7 @@ def read_workbook(stream: IO[bytes], request: Request) -> Iterator[TextTable]:
         names = _sheets(book, request)
         for name in names:
             label = f"{request.name}/{name}" if len(names) > 1 else request.name
-            yield _read_sheet(book.get_sheet_by_name(name, load_merged_cells=False), label, request)
+            yield _read_sheet(book.get_sheet_by_name(name, load_merged_cells=True), label, request)
     except BaseException as error:
         # A damaged file can make the library panic, which is no `Exception`.
         panicked = type(error).__name__ == "PanicException"
@@ -90,7 +86,7 @@ def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Reques
     if sheet.start is None:
         return TextTable(name, [], [], ["empty"])
     limits.check_columns(name, sheet.width)
-    rows = ([_text(cell) for cell in row] for row in sheet.iter_rows())
+    rows = _rows(sheet)
     top = list(itertools.islice(rows, sheet.start[0] + TITLE_ROWS))
     position = header_position(top, request.expected)
     header = unique_names(top[position])
@@ -103,7 +99,26 @@ def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Reques
             yield text_batch(header, columns, range(line, line + len(some)))
             line += len(some)
 
-    return TextTable(name, header, only_data(batches(), top[position], formats), formats)
+    data = only_data(batches(), top[position], formats)
+    return TextTable(name, header, data, formats, titles=" ".join(itertools.chain(*top[:position])))
+
+
+def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[list[str]]:
+    """A cell that is merged over several rows is in each of them."""
+    assert sheet.start is not None
+    merges = defaultdict(list)
+    with suppress(python_calamine.MergedCellsNotSupported):
+        for (first, column), (last, _) in sheet.merged_cell_ranges:
+            if 0 <= (position := column - sheet.start[1]) < sheet.width:
+                merges[first].append((position, last))
+    above: dict[int, tuple[str, int]] = {}
+    for number, cells in enumerate(sheet.iter_rows()):
+        row = [_text(cell) for cell in cells]
+        for position, (text, last) in above.items():
+            if number <= last:
+                row[position] = row[position] or text
+        above.update({position: (row[position], last) for position, last in merges.get(number, ())})
+        yield row
 
 
 def _text(cell: Any) -> str:

@@ -1,12 +1,13 @@
 """Numbers, with either decimal mark and any usual grouping, and their units."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from transit_assets.ingest.values.text import by_distinct, matches, replaced
+from transit_assets.ingest.values.text import by_distinct, mask, matches, replaced
 
 _EXPONENT = r"(?:[eE][+-]?\d{1,3})?$"
 _WRITTEN = {
@@ -15,6 +16,11 @@ _WRITTEN = {
 }
 _OTHER = {".": ",", ",": "."}
 _SPACED = r"^[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
+_ANGLE = (
+    r"^\s*(?P<before>[-NSEW]?)\s*(?P<d>\d{1,3}(?:\.\d+)?)\s*[°º]?\s*"
+    r"(?:\b(?P<m>[0-5]?\d(?:\.\d+)?)\s*['′’]\s*)?"
+    r"""(?:(?P<s>[0-5]?\d(?:\.\d+)?)\s*(?:["″”]|'')\s*)?(?P<after>[NSEW]?)\s*$"""
+)
 _SPAN = r"^\s*(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))?\s*$"
 
 
@@ -28,20 +34,32 @@ class Marks:
     """A value such as 1,234, which is a number by either mark."""
 
 
-def read_numbers(column: pa.Array, mark: str = ".", *, small: bool = False) -> np.ndarray:
-    """NaN where there is no number. `mark` decides only values that either mark would fit.
-
-    `small` numbers, such as degrees, have no thousands.
-    """
+def read_numbers(column: pa.Array, mark: str = ".") -> np.ndarray:
+    """NaN where there is no number. `mark` decides only values that either mark would fit."""
     if mark == ".":
         try:
             column[:100].cast(pa.float64())  # a cast that fails on every row is slow to fail
             return _finite(column.cast(pa.float64()))
         except pa.ArrowInvalid:
             pass
-    if small:
-        return read_numbers(pc.replace_substring(column, ",", "."))
     return _finite(by_distinct(column, lambda values: _read(_plain(values), mark)))
+
+
+def read_degrees(column: pa.Array) -> np.ndarray:
+    """Decimal degrees, which have no thousands, or such as 51°30'26"N and W 0.1275."""
+    if not matches(column[:1_000], r"[^\d.-]").any():
+        with suppress(pa.ArrowInvalid):
+            return _finite(column.cast(pa.float64()))
+    column = pc.replace_substring(column, ",", ".")
+    degrees = read_numbers(column)
+    if (is_other := np.isnan(degrees) & mask(column.is_valid())).any():
+        before, *parts, after = pc.extract_regex(column.filter(is_other), _ANGLE).flatten()
+        whole, minutes, seconds = map(read_numbers, parts)
+        sign = np.where(matches(before, "[-SW]") | matches(after, "[SW]"), -1, 1)
+        degrees[is_other] = sign * (
+            whole + np.nan_to_num(minutes / 60) + np.nan_to_num(seconds / 3600)
+        )
+    return degrees
 
 
 def marks_of(column: pa.Array) -> Marks:
@@ -70,8 +88,7 @@ def _plain(values: pa.Array) -> pa.Array:
         return values
     values = replaced(pc.utf8_normalize(values, "NFKC"), "^[−–]", "-")
     values = replaced(values, r"^'|^([-(]?)[$€£] ?| ?[€%°]$", r"\1")
-    values = replaced(values, r"^\(([\d.,]+)\)$|^([\d.,]+)(?:-|° ?[SW])$", r"-\1\2")
-    values = replaced(values, r"^([\d.,]+)° ?[NE]$", r"\1")
+    values = replaced(values, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
     spaced = matches(values, _SPACED)
     if spaced.any():
         return pc.if_else(spaced, pc.replace_substring_regex(values, r"[ '’]", ""), values)
