@@ -8,16 +8,23 @@ from transit_assets.errors import DataError
 from transit_assets.ingest.memory import recall
 from transit_assets.ingest.records import Part, Staged, StagedPart
 from transit_assets.ingest.source import PLACE, MappedSource
-from transit_assets.report.blocks import Block, Fold, Table
+from transit_assets.report.blocks import Block, Findings, Fold, Table
+from transit_assets.report.wording import (
+    capital,
+    counted,
+    words,
+)
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.contracts import contract, table_names
 from transit_assets.warehouse.database import has_table
+from transit_assets.warehouse.runner import State
 from transit_assets.warehouse.steps import Build, Built
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DOUBTFUL_SHARE = 0.05
+NOTABLY_REJECTED = 0.01
 FILES_SHOWN = 200
 
 
@@ -113,6 +120,24 @@ def write_data_quality(build: Build, sources: Sequence[str]) -> None:
     build.write("data_quality", pa.Table.from_pylist(rows) if rows else no_rows)
 
 
+def data_quality(build: Build, states: Mapping[str, State]) -> Findings:
+    """The report's section on the files. `states` are those of the steps that the studies share."""
+    answer, *blocks = data_quality_blocks(build) or [""]
+    by_source = build.read("data_quality").groupby("source")[["rows_rejected", "rows_read"]].sum()
+    cautions = [
+        f"{source}: {rejected:,} of {counted(read, 'row')} could not be used, and are in no figure."
+        for source, rejected, read in by_source.itertuples()
+        if rejected > NOTABLY_REJECTED * read
+    ]
+    cautions += dict.fromkeys(warning for state in states.values() for warning in state.warnings)
+    notes = [
+        f"{name}: {' '.join(state.notes)}"
+        for name, state in states.items()
+        if state.notes and build.project.has(name)
+    ]
+    return Findings(str(answer), [*notes, *blocks], cautions=cautions)
+
+
 def data_quality_blocks(build: Build) -> list[Block]:
     """The report's account of the files. It needs the marts `data_quality` and `rejected_rows`."""
     files = _in_words(build.query(sql.model("data_quality_files"), most=FILES_SHOWN))
@@ -142,4 +167,4 @@ def data_quality_blocks(build: Build) -> list[Block]:
 
 
 def _in_words(rows: "pd.DataFrame") -> "pd.DataFrame":
-    return rows.rename(columns=lambda name: name.replace("_", " ").capitalize())
+    return rows.rename(columns=lambda name: capital(words(name)))

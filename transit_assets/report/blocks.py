@@ -16,6 +16,10 @@ class Heading:
     text: str
 
 
+Columns = Mapping[str, str | tuple[str, str]]
+"""By a column's name, its header, or its header and the format of its numbers."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Headers are shown as they are, so give them words and units. It can be saved as CSV."""
@@ -25,6 +29,17 @@ class Table:
     formats: Mapping[str, str] = field(default_factory=dict)
     """A format for a column's numbers, such as `".1%"` or `",.0f"`."""
     caption: str = ""
+
+    @classmethod
+    def of(cls, title: str, rows: "pd.DataFrame", columns: Columns, caption: str = "") -> "Table":
+        """Those of `columns` that the rows have any value for, under their headers."""
+        shown = {
+            name: (about, "") if isinstance(about, str) else about
+            for name, about in columns.items()
+            if name in rows and rows[name].count()
+        }
+        headed = rows[list(shown)].set_axis([header for header, _ in shown.values()], axis=1)
+        return cls(title, headed, dict(shown.values()), caption)
 
 
 @dataclass(frozen=True)
@@ -63,8 +78,13 @@ class Findings:
     """A sentence or two that answer the study's question."""
     blocks: Sequence[Block] = ()
     changes: Sequence[str] = ()
-    """What changed since last month."""
+    """What changed since last month, or why that cannot be told."""
     actions: Sequence[str] = ()
     """What to act on."""
     cautions: Sequence[str] = ()
     """What not to trust."""
+
+    @classmethod
+    def unanswered(cls, why: str) -> "Findings":
+        """Of a study with too little data. `why` says what is needed, on the first screen too."""
+        return cls(why, cautions=[why])

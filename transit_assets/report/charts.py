@@ -1,7 +1,7 @@
 """A chart, described once. The page draws it with Plotly, and MLflow and Dagster get a PNG."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -9,6 +9,7 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#0
 GREY = "#8a8f98"
 # Light to dark, so that it also reads in print.
 RAMP = ("#fde7a9", "#f5a142", "#d0452f", "#7a1350", "#24063a")
+_RANKS_ON_MAP = 5
 
 Values = Any
 """A list, array or pandas series of numbers, texts or local times. Unknowns break a line."""
@@ -31,7 +32,7 @@ class Series:
     """A line's width, or the points' diameter (one, or one for each), in pixels."""
     dashed: bool = False
     labels: Values = None
-    """A text to print at each point."""
+    """A text to print on each bar or cell, or beside each point of a map."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,17 @@ class Chart:
     wide: bool = False
     """Take the page's whole width, where two charts would otherwise share it."""
 
+    @property
+    def is_blank(self) -> bool:
+        """It would show nothing: a line needs two points."""
+        return all(len(each.x) < (2 if each.kind == "line" else 1) for each in self.series)
+
     def as_plain(self) -> dict[str, Any]:
         """As JSON can hold it, such as in a step's facts."""
-        series = [{f.name: plain(getattr(s, f.name)) for f in fields(s)} for s in self.series]
+        series = [
+            {name: plain(value) for name, value in vars(each).items() if value is not None}
+            for each in self.series
+        ]
         return {**vars(self), "series": series}
 
     @classmethod
@@ -66,20 +75,38 @@ def plain(values: Values) -> Any:
 
     if values is None or np.isscalar(values):
         return values.item() if isinstance(values, np.generic) else values
-    if np.ndim(values) == 2:
-        return [plain(row) for row in np.asarray(values)]
+    array = np.asarray(values)
+    if array.dtype.kind in "iu":
+        return array.tolist()
+    if array.dtype.kind == "f":
+        return _plain_numbers(array.astype(float))
+    if array.ndim == 2:
+        return [plain(row) for row in array]
     column = pd.Series(values).infer_objects()
+    if column.dtype.kind == "f":
+        return _plain_numbers(column.to_numpy(float, na_value=np.nan))
     if column.dtype.kind == "M":
         column = column.dt.strftime("%Y-%m-%dT%H:%M:%S")
-    elif column.dtype.kind == "f":
-        numbers = column.to_numpy(float, na_value=np.nan)
-        column = pd.Series(np.where(np.isfinite(numbers), numbers, np.nan))
-        # A hundred-thousandth of the range is finer than any screen, however far it is zoomed.
-        if (spread := column.max() - column.min()) > 0:
-            column = column.round(int(5 - np.log10(spread)))
     elif column.dtype.kind not in "iu":
         column = column.map(str, na_action="ignore")
-    return column.astype(object).where(column.notna(), None).tolist()
+    return column.to_numpy(object, na_value=None).tolist()
+
+
+def _plain_numbers(numbers: Any) -> Any:
+    import numpy as np
+
+    is_known = np.isfinite(numbers)
+    # A hundred-thousandth of the range is finer than any screen, however far it is zoomed.
+    if is_known.any() and (spread := np.ptp(numbers[is_known])) > 0:
+        numbers = numbers.round(int(5 - np.log10(spread)))
+    return np.where(is_known, numbers.astype(object), None).tolist()
+
+
+def ranks_on_map(longitudes: Values, latitudes: Values, names: Values) -> Series:
+    """The first few places' ranks, each beside its dot."""
+    x, y, hover = (list(values[:_RANKS_ON_MAP]) for values in (longitudes, latitudes, names))
+    ranks = [str(rank + 1) for rank in range(len(x))]
+    return Series("points", x, y, hover=hover, colour="#00000000", labels=ranks)
 
 
 def diagonal(name: str, high: float = 1.0, low: float = 0.0) -> Series:

@@ -17,6 +17,9 @@ from transit_assets.report.blocks import Block, Table
 from transit_assets.report.charts import GREY, PALETTE, RAMP
 
 _PARTS = Path(__file__).with_name("page_parts")
+_LONGEST_UNBROKEN = 20
+"""Characters. A column with a longer text may wrap."""
+_SIGN_OF_ZERO = re.compile(r"^[+-](?=[0.]+%?$)")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def render_page(page: Page) -> bytes:
             page=page,
             library=library,
             style=_text(_PARTS / "page.css"),
-            script=_text(_PARTS / "charts.js") + _text(_PARTS / "page.js"),
+            script="".join(_text(_PARTS / name) for name in ("charts.js", "maps.js", "page.js")),
             colours={"palette": PALETTE, "ramp": RAMP, "grey": GREY},
         )
     )
@@ -72,30 +75,29 @@ def _text(path: Path) -> str:
 
 
 def _columns(table: Table) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            "is_number": column.dtype.kind in "iuf",
-            "cells": [
-                _cell(value, table.formats.get(name))
-                for value in column.astype(object).where(column.notna(), None)
-            ],
-        }
-        for name, column in table.rows.items()
-    ]
+    """Each has a `kind` for the style sheet: `n` for numbers, `prose` for long texts, or none."""
+    columns = []
+    for name, column in table.rows.items():
+        spec = table.formats.get(name)
+        cells = [
+            "" if is_unknown else _cell(value, spec)
+            for value, is_unknown in zip(column.tolist(), column.isna().tolist(), strict=True)
+        ]
+        is_long = max(map(len, cells), default=0) > _LONGEST_UNBROKEN
+        kind = "n" if column.dtype.kind in "iuf" else "prose" * is_long
+        columns.append({"name": name, "kind": kind, "cells": cells})
+    return columns
 
 
 def _cell(value: object, spec: str | None) -> str:
     match value:
-        case None:
-            return ""
         case bool():
             return "yes" if value else "no"
         case str():
             return value
         case _ if spec:
             # A small fall that rounds to nothing is not "-0".
-            return re.sub(r"^[+-](?=[0.]+%?$)", "", format(value, spec))
+            return _SIGN_OF_ZERO.sub("", format(value, spec)).removesuffix(".")
         case datetime():
             return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
         case date():

@@ -5,8 +5,20 @@ const asText = (value) =>
   typeof value === "string" ? value.replace(/&/g, "&amp;").replace(/</g, "&lt;") : value;
 const asTexts = (values) => values?.map((value) => (Array.isArray(value) ? asTexts(value) : asText(value)));
 const liesFlat = (series) => ["row_bars", "strip", "heatmap"].includes(series.kind);
+const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"];
+const NARROW = 480;
+const FEW_POINTS = 12;
 
-function trace(series, number) {
+/** A name on at most two lines of `room` characters. */
+function wrapped(name, room) {
+  if (name.length <= room) return [name];
+  const space = Math.max(name.lastIndexOf(" ", room), name.lastIndexOf("_", room - 1));
+  const cut = space > room / 3 ? space + 1 : room;
+  const rest = name.slice(cut);
+  return [name.slice(0, cut).trim(), rest.length > room ? `${rest.slice(0, room - 1)}…` : rest];
+}
+
+function trace(series, number, chart) {
   const colour = series.colour ?? COLOURS.palette[number % COLOURS.palette.length];
   const shared = {
     x: asTexts(series.x),
@@ -22,18 +34,23 @@ function trace(series, number) {
     case "line":
       return {
         ...shared,
-        mode: series.labels ? "lines+text" : "lines",
+        mode: series.x.length <= FEW_POINTS && !series.dashed && !chart.is_map ? "lines+markers" : "lines",
+        marker: { symbol: SYMBOLS[number % SYMBOLS.length], size: 5 },
         line: { color: colour, width: series.size ?? 2, dash: series.dashed ? "dot" : "solid" },
       };
     case "points":
-    case "strip":
+    case "strip": {
+      const isPlace = chart.is_map && series.hover && !series.labels;
+      // Shape as well as colour tells the series apart.
+      const symbol = series.name && !chart.is_map ? SYMBOLS[number % SYMBOLS.length] : "circle";
+      const opacity = series.kind === "strip" ? 0.55 : 0.85;
       return {
         ...shared,
-        mode: series.labels ? "markers+text" : "markers",
-        textposition: "top center",
+        mode: "markers",
         cliponaxis: false,
-        marker: { ...fill, size: series.size ?? 6, opacity: series.kind === "strip" ? 0.55 : 0.85, line: { width: 0 } },
+        marker: { ...fill, symbol, opacity, size: series.size ?? 6, line: { width: isPlace ? 0.8 : 0, color: "#1b2430" } },
       };
+    }
     case "bars":
     case "row_bars":
       return { ...shared, type: "bar", orientation: series.kind === "bars" ? "v" : "h", marker: fill };
@@ -61,7 +78,7 @@ function layout(chart, width) {
   });
   const result = {
     width,
-    height: chart.is_map ? Math.min(520, width * 1.1) : 330,
+    height: width < NARROW ? 290 : 330,
     margin: { l: 10, r: 10, t: 10, b: 10 },
     font: { family: "system-ui, sans-serif", size: 12, color: "#1b2430" },
     xaxis: axis(chart.x_label),
@@ -69,7 +86,7 @@ function layout(chart, width) {
     barmode: chart.stacked ? "relative" : "group",
     hovermode: "closest",
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
+    legend: { orientation: "h", xref: "container", x: 0, yref: "container", y: 1, yanchor: "top", traceorder: "normal" },
     coloraxis: {
       colorscale: COLOURS.ramp.map((colour, at) => [at / (COLOURS.ramp.length - 1), colour]),
       colorbar: { title: { text: asText(chart.shade_label), side: "right" }, thickness: 10, outlinewidth: 0 },
@@ -77,26 +94,38 @@ function layout(chart, width) {
   };
   const names = [...new Set(chart.series.filter(liesFlat).flatMap((series) => series.y))];
   if (names.length) {
-    const room = Math.floor(width / 17);
-    const short = (name) => (name.length > room ? `${name.slice(0, room - 1)}…` : name);
-    result.height = Math.max(240, 90 + names.length * (names.length > 20 ? 15 : 22));
+    const labels = names.map((name) => wrapped(String(name), Math.floor(width / 16)));
+    const row = labels.some((lines) => lines.length > 1) ? 30 : 22;
+    result.height = Math.max(200, 100 + names.length * row);
     Object.assign(result.yaxis, {
       type: "category",
       autorange: "reversed",
       tickvals: asTexts(names),
-      ticktext: names.map((name) => `${asText(short(String(name)))} `),
+      ticktext: labels.map((lines) => `${asTexts(lines).join(" <br>")} `),
+      tickfont: { size: width < NARROW ? 11 : 12 },
     });
   }
-  if (chart.is_map) {
-    const latitude = chart.series.flatMap((series) => series.y).find((y) => y !== null) ?? 0;
-    result.xaxis = { visible: false };
-    result.yaxis = { visible: false, scaleanchor: "x", scaleratio: 1 / Math.cos((latitude * Math.PI) / 180) };
-    result.margin.t = chart.series.some((series) => series.name) ? 40 : 10;
-    result.plot_bgcolor = "#f8f9fa";
+  const across = chart.series.flatMap((series) => series.x);
+  if (chart.series[0]?.kind === "heatmap" && across.length <= 6) {
+    const room = Math.floor(width / across.length / 14);
+    const ticktext = across.map((name) => asTexts(wrapped(String(name), room)).join("<br>"));
+    Object.assign(result.xaxis, { type: "category", tickvals: asTexts(across), ticktext, tickangle: 0 });
+    result.height += 50;
+  }
+  // There is no trial 1.5, or hour 14.2.
+  if (across.every(Number.isInteger) && !names.length && across.every((x) => Math.abs(x - across[0]) < 8)) result.xaxis.dtick = 1;
+  if (width < NARROW && chart.series.some((series) => series.shade)) {
+    const title = { text: asText(chart.shade_label), side: "top" };
+    Object.assign(result.coloraxis.colorbar, { title, orientation: "h", yref: "container", y: 1, yanchor: "top", ypad: 0 });
+    Object.assign(result.margin, { t: 60, b: chart.is_map ? 10 : 64 });
+    result.height += 60;
   }
   return result;
 }
 
 function drawChart(element, chart, width) {
-  Plotly.react(element, chart.series.map(trace), layout(chart, width), { displayModeBar: false });
+  const traces = chart.series.map((series, number) => trace(series, number, chart));
+  const laidOut = layout(chart, width);
+  if (chart.is_map) asMap(chart, traces, laidOut);
+  Plotly.react(element, traces, laidOut, { displayModeBar: false });
 }

@@ -15,15 +15,29 @@ const near = new IntersectionObserver(
   { rootMargin: "3000px" },
 );
 
+function release(chart) {
+  near.unobserve(chart);
+  resized.unobserve(chart);
+  Plotly.purge(chart);
+}
+
+/** On a phone, each cell of such a table shows its own header. */
+function labelCells(table) {
+  const headers = [...table.rows[0].cells].map((cell) => cell.textContent);
+  for (const cell of table.querySelectorAll("td")) cell.dataset.header = headers[cell.cellIndex];
+}
+
 function start(root) {
   const pickers = root.querySelectorAll("[data-picker]");
   root.querySelectorAll("[data-chart]").forEach((element) => near.observe(element));
   root.querySelectorAll("[data-widget]").forEach((element) => element.start(element, stored(element)));
+  root.querySelectorAll(".wordy table").forEach(labelCells);
   for (const picker of pickers) {
     const select = picker.querySelector("select");
     const picked = picker.querySelector("[data-picked]");
     select.onchange = () => {
       const choice = picker.querySelectorAll(":scope > template")[select.selectedIndex];
+      picked.querySelectorAll("[data-chart]").forEach(release);
       picked.replaceChildren(document.importNode(choice.content, true));
       start(picked);
     };
@@ -45,12 +59,14 @@ addEventListener("click", ({ target }) => {
   const lines = [...figure.querySelector("table").rows].map((row) => [...row.cells].map(csvCell).join(","));
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([`\ufeff${lines.join("\r\n")}\r\n`], { type: "text/csv" }));
-  link.download = `${figure.querySelector("h4").textContent}.csv`;
+  const choice = figure.closest("[data-picker]")?.querySelector("select").value;
+  link.download = `${figure.querySelector("h4").textContent}${choice ? `, ${choice}` : ""}.csv`;
   link.click();
 });
 
 const shownCharts = () => [...document.querySelectorAll("[data-chart]")].filter((chart) => chart.checkVisibility());
-addEventListener("beforeprint", () => shownCharts().forEach((chart) => draw(chart, 660)));
+// These widths fit both A4 and Letter.
+addEventListener("beforeprint", () => shownCharts().forEach((chart) => draw(chart, chart.closest(".half") ? 335 : 690)));
 addEventListener("afterprint", () => shownCharts().forEach((chart) => draw(chart)));
 
 start(document);

@@ -1,14 +1,16 @@
 """What every study's section says of its model."""
 
-from transit_assets.report.blocks import Block, Fold, Table
+from transit_assets.report.blocks import Block, Columns, Fold, Table
+from transit_assets.report.names import measure, model_name
+from transit_assets.report.wording import counted, day, listed
+from transit_assets.studies.base.crashes import RESTATES, plain_name
 from transit_assets.studies.base.training import Training
 from transit_assets.warehouse.steps import Build
 
-_LEADING_METRICS = 6
-
-
-def words(name: str) -> str:
-    return name.replace("_", " ")
+INTERVAL = {"low": "95% from", "high": "95% to"}
+"""The headers of a 95% interval's ends."""
+_LEADING_METRICS = 5
+_FOUR_DIGITS = "#,.4g"
 
 
 def model_cautions(build: Build, study: str) -> list[str]:
@@ -20,7 +22,7 @@ def model_cautions(build: Build, study: str) -> list[str]:
         return []
     cautions = []
     if champion.get("model") == "baseline":
-        cautions.append(f"The simple baseline serves in place of a model. {training.reason}")
+        cautions.append(f"A simple rule, the baseline, stands in for a model. {training.reason}")
     if training.winner != "champion" and champion.get("version") != training.version:
         cautions.append(
             f"Version {champion.get('version')} serves after a rollback. The test figures here "
@@ -31,38 +33,73 @@ def model_cautions(build: Build, study: str) -> list[str]:
 
 def diagnostics(build: Build, study: str, *more: Block) -> list[Block]:
     """The folded account of the model: the gate, its figures, the leaderboard and the plots."""
-    import pandas as pd
-
     training, champion = Training.latest(build, study), build.facts.get(f"{study}_champion")
     if training is None or not champion:
         return []
-    figures = pd.DataFrame(
-        [(words(name), *values) for name, values in training.figures.items()],
-        columns=["Figure", "Value", "95% from", "95% to"],
-    )
-    left_out = pd.DataFrame(training.left_out.items(), columns=["Column", "Why"])
+    first = getattr(build.project.sections[study], "test_from", None)
+    charts = training.charts
     blocks: list[Block] = [
-        f"Version {champion['version']} ({words(champion['model'])}) is the champion. The latest "
-        f"training tested its challenger on {training.test_rows:,} rows that it had never seen, "
-        f"by {words(training.metric)}. {training.reason} {training.waiting}",
+        f"Version {champion['version']} ({model_name(champion['model'])}) is in use. The latest "
+        f"training's best model was tested on {counted(training.test_rows, 'row')} that it had "
+        f"never seen, by {measure(training.metric).name.lower()}. {training.reason} "
+        f"{training.waiting}",
+        *([f"test_from is set, so it is fitted on nothing from {day(first)} on."] if first else []),
         *more,
-        *(training.charts[name] for name in training.diagnostics),
-        Table("On the test rows", figures, dict.fromkeys(figures.columns[1:], ".4g")),
+        *(charts[name] for name in training.diagnostics),
+        _figures(training),
         _leaderboard(build, study, training),
-        *([Table("Columns left out", left_out)] if len(left_out) else []),
+        *_left_out(training),
     ]
-    return [Fold("How far to trust the model", blocks)]
+    return [*_restating(training), Fold("How far to trust the model", blocks)]
+
+
+def _restating(training: Training) -> list[str]:
+    names = [name for name, why in training.left_out.items() if why.startswith(RESTATES)]
+    return [f"Left out, as they only restate the outcome: {listed(names)}."] if names else []
+
+
+def _left_out(training: Training) -> list[Table]:
+    import pandas as pd
+
+    by_reason: dict[str, list[str]] = {}
+    for name, why in training.left_out.items():
+        by_reason.setdefault(why, []).append(plain_name(name))
+    rows = [(", ".join(names), why) for why, names in by_reason.items()]
+    table = Table("Columns left out", pd.DataFrame(rows, columns=["Columns", "Why"]))
+    return [table] if rows else []
+
+
+def _figures(training: Training) -> Table:
+    import pandas as pd
+
+    rows = pd.DataFrame(
+        [(*measure(metric), *values) for metric, values in training.figures.items()],
+        columns=["name", "meaning", "value", *INTERVAL],
+    )
+    numbers = {name: (text, _FOUR_DIGITS) for name, text in {"value": "Value", **INTERVAL}.items()}
+    columns: Columns = {"name": "Figure", **numbers, "meaning": "Meaning"}
+    has_levels = "worst_level_recall" in training.figures
+    caption = "Precision, recall, F1 and AUC that name no level are means over the levels."
+    return Table.of("On the test rows", rows, columns, caption * has_levels)
 
 
 def _leaderboard(build: Build, study: str, training: Training) -> Table:
     rows = build.read(f"{study}_leaderboard")
-    rows["figure"] = (rows["split"] + " " + rows["metric"]).str.capitalize().map(words)
-    is_shown = rows["metric"].isin([*list(training.figures)[:_LEADING_METRICS], "fit_s"])
-    wide = rows[is_shown].pivot_table("value", "model", "figure", sort=False)
-    wide = wide.sort_values(wide.columns[0]).rename(index=words).rename_axis(index="Model")
-    return Table(
+    rows.loc[rows["split"] == "validation", "metric"] += " in validation"
+    wide = rows.pivot_table("value", "model", "metric", sort=False)
+    chooser = f"{training.metric} in validation"
+    tested = [name for name in training.figures if name in wide][:_LEADING_METRICS]
+    columns: Columns = {
+        "model": "Model",
+        chooser: (f"{measure(training.metric).name} in validation", _FOUR_DIGITS),
+        **{name: (measure(name).name, _FOUR_DIGITS) for name in tested},
+        "fit_s": (measure("fit_s").name, ".1f"),
+    }
+    ranked = wide.sort_values(chooser if chooser in wide else training.metric)
+    return Table.of(
         "Every model tried",
-        wide.reset_index(),
-        dict.fromkeys(wide.columns, ".4g"),
-        "The validation rows chose the challenger; the test rows decided only the gate.",
+        ranked.rename(index=model_name).reset_index(),
+        columns,
+        "The validation rows chose among the models. The other figures are from the test rows, "
+        "which decided only whether the chosen one is used.",
     )

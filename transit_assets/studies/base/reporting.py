@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from transit_assets.ingest.quality import data_quality_blocks
-from transit_assets.report.blocks import Findings
+from transit_assets.ingest.quality import data_quality
+from transit_assets.report.blocks import Block, Findings, Heading
 from transit_assets.report.page import Page, Part, render_blocks, render_page
+from transit_assets.report.wording import capital, day, words
 from transit_assets.studies.base.study import Study
 from transit_assets.warehouse.runner import State, read_states
 from transit_assets.warehouse.steps import Build, Built, Step
@@ -28,15 +29,9 @@ def section_step(study: Study, steps: Sequence[Step], settings: object) -> Step:
 
     def write_section(build: Build) -> None:
         assert study.findings
-        findings: Findings = study.findings(build)
-        sentences = {kind: list(getattr(findings, kind)) for kind in FIRST_SCREEN}
-        further = [s for kind in sentences.values() for s in kind[SENTENCES_EACH:]]
-        html = render_blocks([*further, *findings.blocks])
+        content = json.dumps(_stored(study.findings(build)))
         build.con.execute("delete from meta.sections where study = ?", [study.name])
-        build.con.execute(
-            "insert into meta.sections values (?, ?)",
-            [study.name, json.dumps({"answer": findings.answer, "html": html, **sentences})],
-        )
+        build.con.execute("insert into meta.sections values (?, ?)", [study.name, content])
 
     return Step(
         (f"{study.name}_section",),
@@ -67,44 +62,67 @@ def report_step(needed_by: Sequence[tuple[Study, Sequence[Step]]]) -> Step:
     )
 
 
+def _stored(findings: Findings, most: int = SENTENCES_EACH) -> dict[str, Any]:
+    """The first screen's sentences, and the section, which opens with those that do not fit."""
+    stored, further = {}, list[Block]()
+    for kind, heading in FIRST_SCREEN.items():
+        sentences = list(getattr(findings, kind))
+        stored[kind], rest = sentences[:most], sentences[most:]
+        if rest:
+            stored[kind][-1] += f" (The section has {len(rest)} more.)"
+            further += [Heading(f"More on {heading.lower()}"), *rest]
+    return {
+        "answer": findings.answer,
+        "html": render_blocks([*further, *findings.blocks]),
+        **stored,
+    }
+
+
 def _write_report(needed_by: Sequence[tuple[Study, Sequence[Step]]], build: Build) -> Built:
     states, zone = read_states(build.con), ZoneInfo(build.project.timezone)
     stored = build.con.execute("select study, content from meta.sections").fetchall()
     sections = {study: json.loads(content) for study, content in stored}
-    parts, alerts = [], []
-    summary: dict[str, list[tuple[Part, str]]] = {heading: [] for heading in FIRST_SCREEN.values()}
+    shown: list[tuple[Part, dict[str, Any]]] = []
+    alerts, of_files = [], {}
     for study, steps in needed_by:
-        own = [states[step.name] for step in steps if step.name in states]
-        failures = [state.problem for state in own if state.status == "failed"]
+        own = {step.name: states[step.name] for step in steps if step.name in states}
+        failures = [state.problem for state in own.values() if state.status == "failed"]
         state = states.get(f"{study.name}_section", State())
-        section = sections.get(study.name, {}) if state.status != "skipped" else {}
-        part = _part(study, section, _notice(state, failures, zone))
-        parts.append(part)
-        alerts += [f"{study.title}: {part.notice}"] if failures else []
-        alerts += [
-            warning for state in own if state.status != "skipped" for warning in state.warnings
-        ]
-        for kind, heading in FIRST_SCREEN.items():
-            summary[heading] += [(part, s) for s in section.get(kind, [])[:SENTENCES_EACH]]
-    if files := data_quality_blocks(build):
-        parts.append(
-            Part("files", "Data quality", render_blocks(files), "What became of each file?")
-        )
+        notice = _notice(state, failures, zone)
+        is_skipped = state.status == "skipped"
+        section = {"cautions": [notice]} if is_skipped else sections.get(study.name, {})
+        for name, each in own.items():
+            if each.status != "skipped" and name.startswith(study.name):
+                said = [capital(w.removeprefix(f"{study.title}: ")) for w in each.warnings]
+                section["cautions"] = [*said, *section.get("cautions", [])]
+            elif each.status != "skipped":
+                of_files[name] = each
+        shown.append((_part(study.name, study.title, study.question, section, notice), section))
+        alerts += [f"{study.title}: {notice}"] if failures else []
+    files = _stored(data_quality(build, of_files), 2 * SENTENCES_EACH)
+    if files["answer"] or files["cautions"]:
+        shown.append((_part("files", "Data quality", "What became of each file?", files), files))
+
+    # A doubt about the data bears on every study, so it comes first.
+    in_order = sorted(shown, key=lambda each: each[1] is not files)
+    summary = {
+        heading: [(part, s) for part, section in in_order for s in section.get(kind, [])]
+        for kind, heading in FIRST_SCREEN.items()
+    }
     now = datetime.now(zone)
     page = Page(
         "Transit report",
-        f"{build.project.folder.name}, written {now.day} {now:%B %Y at %H:%M}. "
-        f"Times are local to {build.project.timezone}.",
-        parts,
-        list(dict.fromkeys(alerts)),
+        f"{build.project.folder.name}, written {day(now)} at {now:%H:%M}. "
+        f"Times are local to {words(build.project.timezone)}.",
+        [part for part, _ in shown],
+        alerts,
         summary,
     )
     return Built(files={build.project.report.name: render_page(page)}, version=now.isoformat())
 
 
-def _part(study: Study, section: dict[str, Any], notice: str) -> Part:
-    html, answer = section.get("html", ""), section.get("answer", "")
-    return Part(study.name, study.title, html, study.question, answer, notice)
+def _part(name: str, title: str, question: str, section: dict[str, Any], notice: str = "") -> Part:
+    return Part(name, title, section.get("html", ""), question, section.get("answer", ""), notice)
 
 
 def _notice(section: State, failures: Sequence[str], zone: ZoneInfo) -> str:

@@ -5,10 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from transit_assets.report.blocks import Block, Findings, Fold, Heading, Table, Widget
+from transit_assets.report.blocks import Block, Columns, Findings, Fold, Heading, Table, Widget
 from transit_assets.report.charts import GREY, Chart, Series
+from transit_assets.report.wording import (
+    counted,
+    listed,
+)
 from transit_assets.studies.base.crashes import plain_name
-from transit_assets.studies.base.diagnostics import diagnostics, model_cautions
+from transit_assets.studies.base.diagnostics import INTERVAL, diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
 from transit_assets.studies.crash_network.outputs import EDGES
 from transit_assets.studies.crash_network.settings import OUTCOME, STUDY
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     from transit_assets.studies.crash_network.records import Records
 
 WIDGET = Path(__file__).with_name("network.js")
+LEADING = 4
 FIRM = 0.5
 """The strength from which an edge is taken seriously."""
 
@@ -33,19 +38,20 @@ def findings(build: Build) -> Findings:
 
     cautions = model_cautions(build, STUDY)
     if not build.has(EDGES):
-        return Findings("There is no network yet.", cautions=cautions)
+        return Findings.unanswered(" ".join(cautions) or "There is no network yet.")
     records = Records.read(build.project)
-    network, factors = records.network, _direct_factors(records)
+    network = records.network
     worst = network.variables[network.names.index(OUTCOME)].states[-1]
+    factors = _direct_factors(records, worst)
     if training := Training.latest(build, STUDY):
         cautions += training.facts["doubts"]
     if weak := sum((edge.strength or 0) < FIRM for edge in network.edges):
         cautions.append(
-            f"{weak} of the network's {len(network.edges)} edges are found in fewer than half of "
-            "the half-samples. They are drawn dashed."
+            f"Of the {counted(len(network.edges), 'tie')} between factors, {weak} may be chance, "
+            f"and {'is' if weak == 1 else 'are'} drawn dashed."
         )
     return Findings(
-        answer=_answer(network, factors, worst),
+        answer=answer(network, factors, worst),
         changes=_changes(build.facts[EDGES]["before"], build.facts[EDGES]["strengths"]),
         cautions=cautions,
         blocks=[
@@ -81,44 +87,59 @@ def widget_data(network: Network) -> dict[str, Any]:
     }
 
 
-def _direct_factors(records: Records) -> Factors:
-    """The outcome's neighbours, strongest edge first."""
+def _direct_factors(records: Records, worst: str) -> Factors:
+    """The outcome's neighbours. First is the one whose values part the worst level most."""
     from transit_assets.studies.crash_network.questions import reply
 
     network, factors = records.network, {}
-    for edge in sorted(network.edges, key=lambda edge: -(edge.strength or 0)):
+    for edge in network.edges:
         if OUTCOME in (edge.source, edge.target):
             factor = network.names.index(edge.source if edge.target == OUTCOME else edge.target)
             factors[plain_name(network.names[factor])] = {
                 value: reply(records, network.names.index(OUTCOME), {factor: [state]})
                 for state, value in enumerate(network.variables[factor].states)
             }
-    return factors
+
+    def spread(factor: str) -> float:
+        return sum(
+            each.records * ((each.probabilities[worst] or 0) - (each.overall[worst] or 0)) ** 2
+            for each in factors[factor].values()
+        )
+
+    return {factor: factors[factor] for factor in sorted(factors, key=spread, reverse=True)}
 
 
-def _answer(network: Network, factors: Factors, worst: str) -> str:
+def answer(network: Network, factors: Factors, worst: str) -> str:
     from transit_assets.modeling.networks.variables import OTHER, UNKNOWN
     from transit_assets.studies.crash_network.questions import FEW_RECORDS, percent
 
     if not network.edges:
         return f"No dependence among the {len(network.variables)} variables is clear."
-    if not factors:
-        return "Severity depends directly on none of the network's variables."
-    answer = f"Severity is tied directly to {', '.join(factors)}."
+    firm = [
+        plain_name(edge.source if edge.target == OUTCOME else edge.target)
+        for edge in network.edges
+        if OUTCOME in (edge.source, edge.target) and (edge.strength or 0) >= FIRM
+    ]
+    if not firm:
+        return "Severity is firmly tied to none of the network's variables."
+    named = [name for name in factors if name in firm]
+    if len(named) > LEADING + 1:
+        named[LEADING:] = [f"{len(named) - LEADING} more"]
+    tied = f"Severity is tied directly to {listed(named)}."
     clear = [
         (ends[0], factor, value, reply)
-        for factor, replies in factors.items()
-        for value, reply in replies.items()
+        for factor in firm
+        for value, reply in factors[factor].items()
         if value not in (OTHER, UNKNOWN) and reply.records >= FEW_RECORDS
         if (ends := reply.intervals[worst]) and ends[0] > (reply.overall[worst] or 0)
     ]
     if not clear:
-        return answer
+        return tied
     _, factor, value, reply = max(clear, key=lambda each: each[0])
-    overall = percent(reply.overall[worst])
     return (
-        f'{answer} The chance of "{worst}" is {percent(reply.probabilities[worst])} where {factor} '
-        f'is "{value}" ({reply.records:,} records), against {overall} overall.'
+        f'{tied} The network puts the chance of "{worst}" at '
+        f'{percent(reply.probabilities[worst])} where {factor} is "{value}" '
+        f"({reply.records:,} records), against {percent(reply.overall[worst])} overall."
     )
 
 
@@ -151,42 +172,44 @@ def _comparison(factors: Factors, worst: str) -> list[Block]:
             for factor, replies in factors.items()
             for value, reply in replies.items()
         ],
-        columns=[
-            "Factor",
-            "Value",
-            "Chance",
-            "95% from",
-            "95% to",
-            "Records",
-            "At that level",
-            "Their share",
-        ],
+        columns=["factor", "value", "chance", *INTERVAL, "records", "worst", "share"],
     )
     charts = [
         Chart(
             f"By {factor}",
             [
-                Series("row_bars", 100 * own["Chance"], own["Value"], "the network"),
-                Series(
-                    "row_bars", 100 * own["Their share"], own["Value"], "the records", colour=GREY
-                ),
+                Series("row_bars", 100 * own["chance"], own["value"], "The network"),
+                Series("row_bars", 100 * own["share"], own["value"], "The records", colour=GREY),
             ],
-            f'Chance of "{worst}" (%)',
+            "Chance (%)",
         )
-        for factor, own in rows.groupby("Factor", sort=False)
+        for factor, own in rows.groupby("factor", sort=False)
     ]
-    formats = dict.fromkeys(["Chance", "95% from", "95% to", "Their share"], ".2%")
-    table = Table(f'The chance of "{worst}"', rows, formats)
-    return [Heading(f'The chance of "{worst}" by each direct factor'), *charts, table]
+    columns: Columns = {
+        "factor": "Factor",
+        "value": "Value",
+        "chance": ("The network's chance", ".2%"),
+        **{name: (header, ".2%") for name, header in INTERVAL.items()},
+        "records": "Records",
+        "worst": f'Of them "{worst}"',
+        "share": ("Their share", ".2%"),
+    }
+    table = Table.of(f'The chance of "{worst}"', rows, columns)
+    heading = Heading(f'The chance of "{worst}", by each factor that is tied to it')
+    return [
+        heading,
+        *charts[:LEADING],
+        Fold("Every such factor, with its figures", [*charts[LEADING:], table]),
+    ]
 
 
 def _edges(build: Build) -> list[Block]:
-    edges = build.read(EDGES).drop(columns="model_version")
+    edges = build.read(EDGES)
     edges[["source", "target"]] = edges[["source", "target"]].map(plain_name)
-    table = Table(
+    table = Table.of(
         "Edges",
-        edges.set_axis(["From", "To", "Directed", "Strength"], axis=1),
-        {"Strength": ".0%"},
-        "Strength is the share of 200 half-samples of the records that have the edge.",
+        edges,
+        {"source": "From", "target": "To", "is_directed": "Arrow", "strength": ("Strength", ".0%")},
+        "Strength is how often the edge is found again, in 200 random halves of the records.",
     )
     return [Fold("Every edge", [table])] if len(edges) else []

@@ -90,11 +90,10 @@ function seating() {
 
 function drawGraph(parent, seats) {
   const radius = Math.max(130, 13 * variables.length);
-  const [width, height] = [2.6 * radius + 380, 2 * radius + 70];
-  const svg = add(parent, "svg", { viewBox: [-width / 2, -height / 2, width, height], role: "img", "aria-label": "The network's graph" });
-  svg.style.maxWidth = `${width}px`;
+  const stretch = element.clientWidth < 600 ? 0.7 : 1.3;
+  const svg = add(parent, "svg", { role: "img", "aria-label": "The network's graph" });
   const angles = seats.map((seat) => (2 * Math.PI * seat) / seats.length);
-  const spots = angles.map((angle) => [1.3 * radius * Math.cos(angle), radius * Math.sin(angle)]);
+  const spots = angles.map((angle) => [stretch * radius * Math.cos(angle), radius * Math.sin(angle)]);
   const lines = edges.map(({ source, target, is_directed, strength }) => {
     const [[x, y], [toX, toY]] = [spots[source], spots[target]];
     const length = Math.hypot(toX - x, toY - y);
@@ -110,7 +109,7 @@ function drawGraph(parent, seats) {
     add(group, "text", label, `${Math.round(100 * strength)}%`);
     return group;
   });
-  return variables.map(({ name }, v) => {
+  const nodes = variables.map(({ name }, v) => {
     const [across, down] = [Math.cos(angles[v]), Math.sin(angles[v])];
     const node = add(svg, "g", { class: `node ${v === data.outcome ? "direct" : ""}`, transform: `translate(${spots[v]})` });
     add(node, "title", {}, name);
@@ -127,6 +126,11 @@ function drawGraph(parent, seats) {
     node.onpointerleave = () => focus(false);
     return node;
   });
+  // It shrinks only while its names can be read, and then scrolls.
+  const { x, y, width, height } = svg.getBBox();
+  svg.setAttribute("viewBox", [x - 4, y - 4, width + 8, height + 8]);
+  Object.assign(svg.style, { maxWidth: `${width}px`, minWidth: `${0.68 * width}px` });
+  return nodes;
 }
 
 element.classList.add("network");
@@ -142,20 +146,22 @@ add(element, "style", {}, `
   .network .node text { fill: var(--ink); font-weight: 600; }
   .network header { position: sticky; top: 0; z-index: 1; background: white; display: flex; gap: 12px; justify-content: space-between; align-items: center; padding: 8px 0; }
   .network header p { max-width: none; }
-  .network .cards { columns: 250px; gap: 22px; }
-  .network .cards > div { break-inside: avoid; padding-bottom: 12px; }
+  .network .cards { columns: min(250px, 40vw); gap: min(22px, 3vw); }
+  .network .cards > div { overflow-wrap: anywhere; break-inside: avoid; padding-bottom: 12px; }
   .network .cards button { display: flex; justify-content: space-between; gap: 8px; width: 100%; margin-top: 2px; padding: 1px 6px; border: 0; border-radius: 3px; font-size: 13px; text-align: left; font-variant-numeric: tabular-nums; overflow-wrap: anywhere;
     background: linear-gradient(to right, #b5d8ee var(--share), var(--paper) var(--share)); }
   .network .cards button span { white-space: nowrap; }
   .network .cards button:hover, .network [aria-pressed="true"] { box-shadow: inset 0 0 0 2px #0072b2; }
+  @media (max-width: 480px) { .network .cards button { font-size: 12px; gap: 4px; padding: 3px; } }
+  @media print { .network header { position: static; } .network .cards { columns: 4; } .network .cards button { font-size: 10px; } }
 `);
 
 const seats = seating();
 const figure = add(element, "figure");
-const nodes = drawGraph(figure, seats);
+const nodes = drawGraph(add(figure, "div", { class: "scroll" }), seats);
 add(figure, "figcaption", {},
-  "A line joins two variables that depend on each other whatever else is known. An arrow is no proof of cause; a line without one could point either way. " +
-  "A label is the edge's strength, the share of 200 half-samples that have it; without one it is 95% or more. Point at a variable to see only its edges.");
+  "An edge joins two variables that depend on each other whatever else is known. An arrow is no proof of cause; an edge without one could point either way. " +
+  "A label is its strength: how often it is found again in random halves of the records, if under 95%. Dashed edges may be chance. Point at a variable to see only its edges.");
 const header = add(element, "header");
 const status = add(header, "p", { role: "status" });
 const clear = add(header, "button", { type: "button" }, "Clear");

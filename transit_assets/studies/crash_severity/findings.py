@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from transit_assets.report.blocks import Block, Findings, Fold, Heading, Picker, Table
-from transit_assets.report.charts import GREY, Chart, Series
+from transit_assets.report.blocks import Block, Columns, Findings, Fold, Heading, Picker, Table
+from transit_assets.report.charts import GREY, PALETTE, Chart, Series, ranks_on_map
+from transit_assets.report.wording import (
+    change_in_rate,
+    counted,
+    listed,
+    told_apart,
+)
 from transit_assets.studies.base.crashes import CrashSeverity
 from transit_assets.studies.base.diagnostics import diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
@@ -18,24 +24,32 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STUDY = "crash_severity"
+PLACES_SHOWN = 15
+MONTHS_SHOWN = 36
+NO_PROOF = "The factors are associations among recorded crashes, not proof of cause."
+WEAK_AUC = 0.65
+FEW_WORST = 200
+"""With fewer records at the worst level, a factor may lead by chance."""
 
 
 def findings(build: Build) -> Findings:
     settings, training = build.project.section(CrashSeverity), Training.latest(build, STUDY)
     worst = settings.level_names[-1]
-    months = build.query(sql.model("crashes_by_month"), worst=worst)
-    hotspots = build.read("crash_hotspots").sort_values("rank")
+    months = build.query(sql.model("crash_months"), worst=worst)
+    dated = months.dropna(subset="month")
+    hotspots = build.read("crash_hotspots").sort_values("rank").head(PLACES_SHOWN)
     factors = training.facts.get("factors", []) if training else []
-    cautions = model_cautions(build, STUDY)
-    if factors:
-        cautions.append("The factors are associations among recorded crashes, not proof of cause.")
+    count = int(months["worst"].sum())
+    auc = training.figures.get(f"auc_{worst}", (None,))[0] if training else None
+    doubt = factors_doubt(worst, count, auc)
     return Findings(
-        answer=_answer(months, worst, factors),
-        changes=_changes(months.dropna(subset="month"), worst),
-        actions=_actions(hotspots, worst),
-        cautions=cautions,
+        answer=f"{_share(months, worst)} {_leading(factors) if training else ''}",
+        changes=[month_on_month(dated)],
+        actions=_actions(hotspots, worst, [] if doubt else factors),
+        cautions=[*model_cautions(build, STUDY), *([f"{doubt}{NO_PROOF}"] if factors else [])],
         blocks=[
             *(_factors(training, settings) if training and factors else []),
+            *_by_month(dated, worst),
             *_places(build, hotspots, settings),
             *_newest(build, worst),
             *diagnostics(build, STUDY),
@@ -43,28 +57,85 @@ def findings(build: Build) -> Findings:
     )
 
 
-def _answer(months: pd.DataFrame, worst: str, factors: list[dict[str, Any]]) -> str:
+def _share(months: pd.DataFrame, worst: str) -> str:
     records, count = months["records"].sum(), months["worst"].sum()
-    share = f'Of {records:,} records, {count:,} ({count / max(records, 1):.1%}) are "{worst}".'
-    leading = [f"{each['when']} (×{each['factor']:.1f})" for each in factors[:3]]
-    return f"{share} The odds rise most when {'; when '.join(leading)}." if leading else share
+    dated, when = months["month"].dropna(), ""
+    if months.loc[dated.index, "records"].sum() > records / 2:
+        when = " from " + " to ".join(dict.fromkeys(f"{m:%B %Y}" for m in dated.iloc[[0, -1]]))
+    share = f"Of {counted(records, 'record')}{when}, {count:,} ({count / max(records, 1):.1%}) "
+    return f'{share}{"is" if count == 1 else "are"} at the worst level, "{worst}".'
 
 
-def _changes(months: pd.DataFrame, worst: str) -> list[str]:
-    """A month that has hardly begun is not compared with a whole one."""
+def _leading(factors: list[dict[str, Any]]) -> str:
+    if not factors:
+        return (
+            "No model clearly tells those from the rest. That may take more records, or more "
+            "columns about each."
+        )
+    leading = (f"when {each['when']} (×{each['factor']:.1f})" for each in factors[:3])
+    return f"The odds rise most {listed(leading)}."
+
+
+def month_on_month(months: pd.DataFrame) -> str:
+    """A month that the files cover in part is not compared with a whole one."""
     whole = months[months["is_whole"].astype(bool)]
+    if months.empty:
+        return "Months cannot be compared: that needs each crash's date, as occurred_at."
     if len(whole) < 2:
-        return []
+        return f"Months can be compared once the files cover two whole ones, not {len(whole)}."
     before, last = whole.iloc[-2], whole.iloc[-1]
+    lengths = (last["month"].days_in_month, before["month"].days_in_month)
+    return (
+        f"{last['month']:%B %Y} had {counted(last['records'], 'record')}, against "
+        f"{before['records']:,} in {before['month']:%B %Y}. "
+        f"{change_in_rate(last['records'], before['records'], lengths, 'a day')} "
+        f"{last['worst']:,} {'was' if last['worst'] == 1 else 'were'} at the worst level, against "
+        f"{before['worst']:,} before."
+    )
+
+
+def _actions(hotspots: pd.DataFrame, worst: str, factors: list[dict[str, Any]]) -> list[str]:
+    if len(hotspots):
+        at = hotspots["latitude"].map("{:.4f}, ".format) + hotspots["longitude"].map(
+            "{:.4f}".format
+        )
+        top = hotspots.assign(name=told_apart(hotspots["name"], at)).head(3)
+        places = [
+            f"{row.name}, {counted(row.crashes, 'crash', 'crashes')}" for row in top.itertuples()
+        ]
+        return [f"Inspect the worst places: {'; '.join(places)}."]
     return [
-        f"{last['month']:%B %Y} has {last['records']:,} records, {last['worst']:,} of them "
-        f'"{worst}". {before["month"]:%B %Y} had {before["records"]:,} and {before["worst"]:,}.'
+        f'Look first into the crashes in which {each["when"]}: their odds of "{worst}" are '
+        f"{each['factor']:.1f} times the usual."
+        for each in factors[:1]
     ]
 
 
-def _actions(hotspots: pd.DataFrame, worst: str) -> list[str]:
-    places = [f"{row.name} ({row.crashes:,} crashes)" for row in hotspots.head(3).itertuples()]
-    return [f"Inspect the worst places: {'; '.join(places)}."] if places else []
+def factors_doubt(worst: str, count: int, auc: float | None) -> str:
+    if count < FEW_WORST:
+        return f'With only {count:,} at the level "{worst}", some of its factors may be chance. '
+    if auc is not None and auc < WEAK_AUC:
+        return (
+            f'The model says little: it puts a "{worst}" record above another {auc:.0%} of the '
+            "time, where chance would 50%. "
+        )
+    return ""
+
+
+def _by_month(months: pd.DataFrame, worst: str) -> list[Block]:
+    shown = months[months["is_whole"].astype(bool)].tail(MONTHS_SHOWN)
+    if len(shown) < 3:
+        return []
+    titles = {"records": "All records", "worst": f'"{worst}" records'}
+    charts = [
+        Chart(
+            f"{title}, in each whole month",
+            [Series("bars", shown["month"], shown[column], colour=colour)],
+            y_label="Records",
+        )
+        for (column, title), colour in zip(titles.items(), PALETTE, strict=False)
+    ]
+    return [Heading("When"), *charts]
 
 
 def _factors(training: Training, settings: CrashSeverity) -> list[Block]:
@@ -75,26 +146,28 @@ def _factors(training: Training, settings: CrashSeverity) -> list[Block]:
         ]
         for number in range(len(levels), 0, -1)
     }
-    bars = Series("row_bars", [f["factor"] for f in factors], [f["when"] for f in factors])
-    blocks: list[Block] = [
+    # From no change, since a bar from zero would make 1.1 times the odds look large.
+    bars = Series(
+        "row_bars",
+        [100 * (each["factor"] - 1) for each in factors],
+        [each["when"] for each in factors],
+        labels=[f"×{each['factor']:.1f}" for each in factors],
+    )
+    return [
         Chart(
             f'What raises the odds of "{levels[-1]}"',
             [bars],
-            "Times the usual odds",
+            "Rise on the usual odds (%)",
             caption="Each leading factor's riskiest common value, with the rest allowed for.",
             wide=True,
         ),
         Fold("Each level's factors in detail (SHAP)", [Picker("Level", by_level)]),
     ]
-    if restating := training.facts["restating"]:
-        blocks.append(f"Left out because they restate the outcome: {', '.join(restating)}.")
-    return blocks
 
 
-def _places(build: Build, hotspots: pd.DataFrame, settings: CrashSeverity) -> list[Block]:
-    if hotspots.empty:
+def _places(build: Build, top: pd.DataFrame, settings: CrashSeverity) -> list[Block]:
+    if top.empty:
         return ["To rank the worst places, the files need a latitude and a longitude."]
-    top = hotspots.head(25)
     # The crashes themselves draw the roads.
     around = build.query(
         "select latitude, longitude from {{ ref('located_crashes') }} "
@@ -105,7 +178,7 @@ def _places(build: Build, hotspots: pd.DataFrame, settings: CrashSeverity) -> li
         around = around[around[name].between(low, high)]
     shown = top[::-1]
     chart = Chart(
-        "The 25 worst places",
+        "The worst places, on the map",
         [
             Series("points", around["longitude"], around["latitude"], colour=GREY, size=2),
             Series(
@@ -115,59 +188,51 @@ def _places(build: Build, hotspots: pd.DataFrame, settings: CrashSeverity) -> li
                 shade=shown["weighted_crashes"],
                 size=13,
                 hover=shown["rank"].astype(str) + ". " + shown["name"],
-                labels=shown["rank"].astype(str).where(shown["rank"] <= 5, ""),
             ),
+            ranks_on_map(top["longitude"], top["latitude"], top["name"]),
         ],
         shade_label="Weighted crashes",
-        caption="Grey dots are a sample of all crashes.",
+        caption="Numbers are ranks in the table. Grey dots are a sample of all crashes.",
         is_map=True,
         wide=True,
     )
-    headers = {
+    columns: Columns = {
         "rank": "Rank",
         "name": "Place",
         "crashes": "Crashes",
-        "worst_crashes": "At the worst level",
-        "weighted_crashes": "Weighted",
-        "change": "Change",
-        "latitude": "Latitude",
-        "longitude": "Longitude",
+        "worst_crashes": f'Of them "{settings.level_names[-1]}"',
+        "weighted_crashes": ("Weighted crashes", ",.0f"),
+        "change": ("Change", "+.0%"),
+        "latitude": ("Latitude", ".5f"),
+        "longitude": ("Longitude", ".5f"),
     }
-    weights = zip(settings.level_names, level_weights(settings), strict=True)
-    table = Table(
-        "The worst places",
-        top[list(headers)].head(15).rename(columns=headers),
-        {"Weighted": ",.0f", "Change": "+.0%", "Latitude": ".5f", "Longitude": ".5f"},
-        f"Crashes within {settings.hotspot_radius_m:,.0f} m, over the last "
-        f"{settings.hotspot_months} months at most, weighted as "
-        f"{', '.join(f'{name} = {weight:g}' for name, weight in weights)}. "
-        "The change is from the period before; with few crashes, much of it is chance.",
+    levels = zip(settings.level_names, level_weights(settings), strict=True)
+    weights = [f'{weight:g} for "{name}"' for name, weight in levels]
+    caption = (
+        f"Crashes within {settings.hotspot_radius_m:,.0f} m, over the newest "
+        f"{settings.hotspot_months} months at most, weighted "
+        f"{listed(weights)}."
     )
-    return [Heading("Where"), chart, table]
+    if top["change"].notna().any():
+        caption += (
+            " The change is in weighted crashes a month: the newer half of that time (a year at "
+            "most) against as long before. With few crashes, much of it is chance."
+        )
+    return [Heading("Where"), chart, Table.of("The worst places", top, columns, caption)]
 
 
 def _newest(build: Build, worst: str) -> list[Block]:
     # A champion from before `levels` was changed has other columns.
-    if f"probability_{worst}" not in columns_of(build.con, build.ref("crash_severity_scores")):
+    probability = f"probability_{worst}"
+    if probability not in columns_of(build.con, build.ref("crash_severity_scores")):
         return []
-    rows = build.query(
-        """
-        select
-            coalesce(crash_id, file || ', line ' || line) as "Crash",
-            occurred_at as "When",
-            severity as "Severity",
-            columns(lambda name: name = 'probability_' || {{ worst }}) as "Chance of the worst",
-            reasons as "Why"
-        from {{ ref('crash_severity_scores') }}
-        where reasons is not null
-        order by 4 desc, file, line
-        limit 20
-        """,
-        worst=worst,
-    )
-    table = Table(
-        "The riskiest of the newest crashes",
-        rows.dropna(axis=1, how="all"),
-        {"Chance of the worst": ".0%"},
-    )
+    rows = build.query(sql.model("riskiest_new_crashes"), probability=probability)
+    columns: Columns = {
+        "crash": "Crash",
+        "occurred_at": "When",
+        "severity": "Severity",
+        "probability": (f'Chance of "{worst}"', ".0%"),
+        "reasons": "Why",
+    }
+    table = Table.of("The riskiest of the newest crashes", rows, columns)
     return [Fold("The newest crashes, with their reasons", [table])] if len(rows) else []

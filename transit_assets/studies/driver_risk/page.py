@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from transit_assets.report.blocks import Block, Fold, Picker, Table
+from transit_assets.report.blocks import Block, Columns, Fold, Picker, Table
 from transit_assets.report.page import Page, Part, render_blocks, render_page
+from transit_assets.report.wording import (
+    counted,
+    day,
+)
 from transit_assets.studies.driver_risk.review import NO_RANKING
 from transit_assets.studies.driver_risk.scores import SCORES
 from transit_assets.studies.driver_risk.settings import QUESTION, has_duties
@@ -26,47 +30,45 @@ def drivers_page(scores: pd.DataFrame, *, of_duties: bool) -> bytes:
     if scores["rank"].notna().any():
         top = scores.head(COACHED)
         answer = (
-            f"Of {len(scores):,} drivers, the first {len(top)} have on average a "
-            f"{top['probability'].mean():.1%} chance of an accident in the next 30 days, against "
+            f"Of {counted(len(scores), 'driver')}, the first {len(top)} have on average a "
+            f"{top['probability'].mean():.1%} chance of an accident in these 30 days, against "
             f"{scores['probability'].mean():.1%} for all."
         )
         blocks = _ranking(scores, of_duties)
-    dated = "".join(
-        f"As of {row.as_of:%Y-%m-%d}, by version {row.model_version} of the model. "
-        for row in scores.head(1).itertuples()
-    )
-    part = Part("ranking", "The next 30 days", render_blocks(blocks), QUESTION, answer)
+    dated = "".join(f"By version {n} of the model. " for n in scores["model_version"].head(1))
+    title = "".join(f" from {day(as_of)}" for as_of in scores["as_of"].head(1))
+    part = Part("ranking", f"The 30 days{title}", render_blocks(blocks), QUESTION, answer)
     subtitle = f"{dated}{FAIR_USE} Show this page only to those entitled to staff records."
     return render_page(Page("Driver risk", subtitle, [part]))
 
 
 def _ranking(scores: pd.DataFrame, of_duties: bool) -> list[Block]:
     fleet = (scores["rate"] * scores["exposure"]).sum() / scores["exposure"].sum()
-    per, rate, exposure = (
-        (1_000, "Per 1,000 hours", "Hours") if of_duties else (1, "Per unit", "Exposure")
+    scores = scores.assign(
+        per=scores["rate"] * (1_000 if of_duties else 1), times=scores["rate"] / fleet
     )
+    columns: Columns = {
+        "driver_id": "Driver",
+        "depot": "Depot",
+        "probability": ("Chance of an accident", ".1%"),
+        "per": (f"Accidents per {'1,000 hours' if of_duties else 'unit of exposure'}", "#.3g"),
+        "times": ("Times the fleet's rate", ".1f"),
+        "exposure": ("Hours expected", ".0f") if of_duties else "Exposure expected",
+        "reasons": "Why",
+    }
 
     def table(title: str, rows: pd.DataFrame, rank: str = "rank", caption: str = "") -> Table:
-        columns = {
-            "Rank": rows[rank],
-            "Driver": rows["driver_id"],
-            "Depot": rows["depot"],
-            "Chance": rows["probability"],
-            rate: rows["rate"] * per,
-            "× fleet's rate": rows["rate"] / fleet,
-            exposure: rows["exposure"],
-            "Why": rows["reasons"],
-        }
-        formats = {"Rank": ",.0f", "Chance": ".1%", rate: "#.3g", "× fleet's rate": ".1f"}
-        shown = rows[[]].assign(**columns).dropna(axis=1, how="all")
-        return Table(title, shown, {**formats, "Hours": ".0f"}, caption)
+        return Table.of(title, rows, {rank: ("Rank", ",.0f"), **columns}, caption)
 
+    work, roster = "the driver's usual exposure", ""
+    if of_duties:
+        work = "planned duties or else the usual ones"
+        roster = "[roster] marks a reason that a roster can change. "
     how_to_read = (
-        "The chance is of at least one accident, over planned duties or else the usual ones. It "
-        "grows with the work expected; the rate of accidents does not. [roster] marks a reason "
-        "that a roster can change. Reasons are associations, not proof of cause."
+        f"The chance is of at least one accident, over {work}. It grows with the work expected; "
+        f"the rate of accidents does not. {roster}Reasons are associations, not proof of cause."
     )
-    blocks: list[Block] = [table("Coach first", scores.head(COACHED), caption=how_to_read)]
+    blocks: list[Block] = [how_to_read, table("Coach first", scores.head(COACHED))]
     listed = scores.head(MOST_LISTED)
     if scores["depot"].nunique() > 1:
         in_depots = scores[(scores["rank"] <= MOST_LISTED) | (scores["depot_rank"] <= COACHED)]

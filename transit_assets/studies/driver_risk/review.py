@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from transit_assets.modeling.model import Model
 
 EXPLAINED_ROWS = 3_000
-DEPENDENCES = 6
+FACTORS, DEPENDENCES = 12, 6
 POOLED_TESTS = 12
 NO_RANKING = (
     "The model does not clearly beat the fleet's average rate, so no driver is ranked: the "
@@ -173,8 +173,16 @@ def _effects(model: Model, rows: pd.DataFrame, of_duties: bool, seed: int) -> Ef
 
 
 def _charts(effects: Effects) -> dict[str, Chart]:
-    leading = effects.importance.head(DEPENDENCES)
-    return {"shap_importance": effects.importance_chart()} | {
+    import numpy as np
+
+    top, leading = effects.importance.head(FACTORS), effects.importance.head(DEPENDENCES)
+    importance = Chart(
+        "What moves the accident rate most",
+        [Series("row_bars", 100 * np.expm1(top.to_numpy()), list(top.index))],
+        "Typical effect on the rate (%)",
+        caption="Up or down, from the mean absolute SHAP value.",
+    )
+    return {"shap_importance": importance} | {
         f"shap_dependence_{number}": _dependence(effects, label)
         for number, label in enumerate(leading.index[leading > 0.01], 1)
     }

@@ -7,13 +7,16 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from transit_assets.report.charts import GREY, PALETTE, RAMP, Chart, Series
+from transit_assets.report.charts import GREY, PALETTE, RAMP, Chart, Series, ranks_on_map
+from transit_assets.report.wording import (
+    capital,
+    day,
+)
 from transit_assets.studies.route_health.settings import GRADES
 from transit_assets.trajectories.elements import Path
 
 DELAY_CLASSES = {"under 5 s": 5, "5–15 s": 15, "15–30 s": 30, "30–60 s": 60, "over 60 s": np.inf}
 GRADE_COLOURS = (PALETTE[0], PALETTE[5], PALETTE[3], PALETTE[1])
-NUMBERED = 5
 HEATMAP_ROWS = 15
 DAY_BEGINS = 4
 
@@ -29,16 +32,18 @@ def outline(latitudes: NDArray, longitudes: NDArray, distances_m: NDArray) -> Pa
 
 def route_map(places: pd.DataFrame, sections: pd.DataFrame, paths: Mapping[str, Path]) -> Chart:
     """`places` are rows of `bottlenecks` by rank, and `sections` the same with their extents."""
-    lines = []
-    for index, _, its in _classes(sections):
+    lines, dots = [], _dots(places[places["element_kind"] != "road"])
+    in_legend = {series.name for series in dots}
+    for index, name, its in _classes(sections):
         pieces = [
             _piece(paths[pattern_id], start_m, end_m)
             for pattern_id, start_m, end_m in its[["pattern_id", "start_m", "end_m"]].to_numpy()
         ]
-        lines.append(Series("line", *_broken(pieces, 5), colour=RAMP[index], size=5))
+        entry = "" if name in in_legend else name
+        lines.append(Series("line", *_broken(pieces, 5), entry, colour=RAMP[index], size=5))
     return Chart(
         "Delay per trip, on the map",
-        [*lines, *_dots(places[places["element_kind"] != "road"]), _numbers(places)],
+        [*lines, *dots, _numbers(places)],
         caption="Dots are stops and signals, and lines are road. Numbers are ranks in the table.",
         is_map=True,
     )
@@ -70,7 +75,7 @@ def delay_by_hour(places: pd.DataFrame, hours: pd.DataFrame) -> Chart:
             )
         ],
         x_label="Hour of the day",
-        shade_label="Seconds per trip",
+        shade_label="Seconds lost a trip",
         caption=f"The {len(top)} costliest places, in the order in which a bus meets them.",
         wide=True,
     )
@@ -78,14 +83,14 @@ def delay_by_hour(places: pd.DataFrame, hours: pd.DataFrame) -> Chart:
 
 def time_distance(trips: pd.DataFrame, most_points: int) -> Chart:
     each = max(most_points // len(trips), 4)
-    pieces = []
+    pieces, date = [], trips["service_date"].iloc[0]
     for start_s, times_s, distances_m in trips[["start_s", "times_s", "distances_m"]].to_numpy():
         kept = np.unique(np.linspace(0, len(times_s) - 1, each).round().astype(int))
         pieces.append(((start_s + times_s[kept]) / 3600, (distances_m[kept] / 1000).round(2)))
     return Chart(
-        f"Every trip on {trips['service_date'].iloc[0]:%A %d %B %Y}",
+        f"Every trip on {date:%A} {day(date)}",
         [Series("line", *_broken(pieces, 3), size=1)],
-        x_label="Hour of the day",
+        x_label="Hour of the service day (24 is midnight)",
         y_label="Kilometres from the first stop",
         caption="A flat stretch is a slow one. Lines that close up are bunched buses.",
         wide=True,
@@ -102,7 +107,7 @@ def grades_over_time(counts: pd.DataFrame) -> Chart:
     return Chart(
         "Grades over time",
         [
-            Series("bars", when, (100 * shares[grade]).round(1), grade, colour=colour)
+            Series("bars", when, (100 * shares[grade]).round(1), capital(grade), colour=colour)
             for grade, colour in zip(GRADES, GRADE_COLOURS, strict=True)
         ],
         y_label="% of complete trips",
@@ -138,11 +143,7 @@ def _dots(places: pd.DataFrame) -> list[Series]:
 
 
 def _numbers(places: pd.DataFrame) -> Series:
-    top = places.head(NUMBERED)
-    ranks = [str(rank + 1) for rank in range(len(top))]
-    where = top["longitude"], top["latitude"]
-    # Clear dots, which hold the numbers off the coloured ones.
-    return Series("points", *where, hover=top["name"], colour="#00000000", size=18, labels=ranks)
+    return ranks_on_map(places["longitude"], places["latitude"], places["name"])
 
 
 def _piece(path: Path, start_m: float, end_m: float) -> tuple[NDArray, NDArray]:

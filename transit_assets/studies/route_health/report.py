@@ -1,17 +1,24 @@
 """Route health's section of the report: the places to fix first, then each route."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from transit_assets.report.blocks import Block, Findings, Fold, Heading, Picker
+from transit_assets.report.names import model_name
+from transit_assets.report.wording import (
+    counted,
+    day,
+    days,
+    listed,
+    told_apart,
+)
 from transit_assets.studies.route_health import charts
 from transit_assets.studies.route_health.baselines import NO_SIGNALS
-from transit_assets.studies.route_health.route_pages import route_pages
+from transit_assets.studies.route_health.columns import table
+from transit_assets.studies.route_health.route_pages import place_in_words, route_pages
 from transit_assets.studies.route_health.settings import RouteHealth
-from transit_assets.studies.route_health.tables import table
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.steps import Build
 
@@ -20,22 +27,24 @@ PLACE_COLUMNS = (
 )
 KINDS = {"signal": "Signals", "road": "Road sections", "stop": "Stops"}
 NOTABLE_CHANGE_S = 10
-FEW_DAYS = 5
+FEW_DAYS, FEW_TRIPS = 5, 100
+MOST_TRIPS = 0.9
 MAPPED = 25
 
 
 def section(build: Build) -> Findings:
     if not build.has("bottlenecks"):
-        return Findings(build.skipped.get("bottlenecks", "Run `transit run route_health`."))
+        return Findings.unanswered(
+            build.skipped.get("bottlenecks", "Run `transit run route_health`.")
+        )
     routes = build.query(sql.model("route_directions"))
     routes["label"] = _labels(routes)
     places = build.query(sql.model("worst_places"))
     places["rank"] = places.index + 1
     # Stops that face each other across a street often share a name.
-    is_twin = places.head(MAPPED)["name"].duplicated(keep=False) & (
-        places["element_kind"] == "stop"
-    )
-    places.loc[is_twin, "name"] += " (" + places["element_id"].str.replace(":", " ", n=1) + ")"
+    stops = places.head(MAPPED).query("element_kind == 'stop'")
+    ids = stops["element_id"].str.replace(":", " ", n=1)
+    places.loc[stops.index, "name"] = told_apart(stops["name"], ids)
     paths = {
         pattern.pattern_id: charts.outline(
             pattern.latitudes, pattern.longitudes, pattern.distances_m
@@ -43,7 +52,6 @@ def section(build: Build) -> Findings:
         for pattern in build.query(sql.model("measured_patterns")).itertuples()
     }
     month = next(build.query(sql.model("recent_coverage")).itertuples())
-    dates = " to ".join(dict.fromkeys(f"{d:%d %B %Y}" for d in (month.from_date, month.to_date)))
 
     by_kind = [
         table(title, its.head(10), PLACE_COLUMNS.replace("element_kind", ""))
@@ -55,8 +63,10 @@ def section(build: Build) -> Findings:
             "Where to act first",
             places.head(10),
             PLACE_COLUMNS,
-            f"From the {month.complete_trips:,} of {month.trips:,} trips that were seen from end "
-            f"to end, {dates}. A place's hours are summed over every route and direction.",
+            "Time lost is time beyond a run at free-flow speed with no halt, so it includes "
+            f"boarding. It counts the {month.complete_trips:,} of {counted(month.trips, 'trip')} "
+            f"that were seen from end to end, {days(month.from_date, month.to_date)}. A place's "
+            "hours are summed over every route and direction.",
         ),
         Fold("The costliest signals, road sections and stops", by_kind),
         charts.network_map(places.head(MAPPED), [paths[name] for name in routes["pattern_id"]]),
@@ -73,7 +83,7 @@ def section(build: Build) -> Findings:
         *_comparison(build),
     ]
     return Findings(
-        _answer(places),
+        _answer(places, month),
         blocks,
         changes=list(_changes(places)),
         actions=list(_actions(places)),
@@ -84,37 +94,37 @@ def section(build: Build) -> Findings:
 def _labels(routes: pd.DataFrame) -> pd.Series:
     labels = routes["route_name"] + ": " + routes["name"]
     # Both ways round a loop have the same ends.
-    repeat = labels.groupby(labels).cumcount()
-    return labels.where(repeat == 0, labels + " (" + (repeat + 1).astype(str) + ")")
+    return told_apart(labels, (labels.groupby(labels).cumcount() + 1).astype(str))
 
 
-def _answer(places: pd.DataFrame) -> str:
+def _answer(places: pd.DataFrame, month: Any) -> str:
     hours = places.groupby("element_kind")["bus_hours_per_day"].sum().clip(lower=0)
     where = {"stop": "at stops", "signal": "at signals", "road": "on the road"}
     shares = (hours / (hours.sum() or 1)).sort_values(ascending=False)
-    causes = ", ".join(f"{share:.0%} {where[kind]}" for kind, share in shares.items())
-    top = "; ".join(_place(place) for place in places.head(3).itertuples())
-    return f"Buses lose {hours.sum():,.1f} hours a day: {causes}. The costliest places are {top}."
-
-
-def _place(place: Any) -> str:
-    name = re.sub(
-        r"(^|→ )(Signal|\d+ signals) ", lambda m: f"{m[1]}the {m[2].lower()} ", place.name
+    causes = listed(f"{share:.0%} {where[kind]}" for kind, share in shares.items())
+    who, when = "buses", " a day"
+    # A few hours of pings do not tell what a whole day loses.
+    if month.days == 1:
+        who, when = counted(month.complete_trips, "trip"), f" on {day(month.from_date)}"
+    return (
+        f"Against a clear run with no halt, {who} lost {hours.sum():,.1f} hours{when}: {causes}. "
+        f"The costliest place is {place_in_words(places.iloc[0])}."
     )
-    if place.element_kind == "road":
-        return f"the road from {name.replace(' → ', ' to ')}"
-    lead = {"stop": "the stop ", "signal": "the signal at "}[place.element_kind]
-    return name if name != place.name else lead + name
 
 
 def _routes(place: Any) -> str:
-    return f"{'routes' if ', ' in place.routes else 'route'} {place.routes}"
+    routes = place.routes.split(", ")
+    return (
+        f"route{'s' * (len(routes) > 1)} {listed(routes)}"
+        if len(routes) <= 4
+        else f"{len(routes)} routes"
+    )
 
 
 def _actions(places: pd.DataFrame) -> Iterator[str]:
     """One entry for all three places, so that the first screen has room for them."""
     top = [
-        f"({place.rank}) {_place(place)}, {place.delay_s:.0f} s a trip on {_routes(place)}"
+        f"({place.rank}) {place_in_words(place)}, {place.delay_s:.0f} s a trip on {_routes(place)}"
         for place in places.dropna(subset="remedy").head(3).itertuples()
     ]
     if top:
@@ -123,30 +133,40 @@ def _actions(places: pd.DataFrame) -> Iterator[str]:
 
 def _changes(places: pd.DataFrame) -> Iterator[str]:
     moved = places.query("is_clear_change and abs(change_s) >= @NOTABLE_CHANGE_S")
-    if moved.empty and places["change_s"].notna().any():
+    if places["change_s"].isna().all():
+        yield "Delays can be compared once there are complete trips in two months running."
+    elif moved.empty:
         yield f"No place's delay clearly moved by {NOTABLE_CHANGE_S} s a trip on the month before."
     for place in moved.sort_values("change_s", key=abs, ascending=False).head(2).itertuples():
         yield (
             f"A trip loses {abs(place.change_s):.0f} s {'more' if place.change_s > 0 else 'less'} "
-            f"than the month before at {_place(place)}, on {_routes(place)}."
+            f"than the month before at {place_in_words(place)}, on {_routes(place)}."
         )
 
 
 def _cautions(build: Build, month: Any) -> Iterator[str]:
     if not build.has("signals"):
         yield NO_SIGNALS
-    if month.days < FEW_DAYS:
+    if month.days < FEW_DAYS or month.complete_trips < FEW_TRIPS:
         yield (
-            f"The ranking rests on {month.complete_trips:,} trips in {month.hours:.0f} hours of "
-            "pings, and may change with more days. Hours lost a day cover only those hours."
+            f"The ranking rests on {counted(month.complete_trips, 'trip')} in "
+            f"{counted(month.hours, 'hour')} of pings, and may change with more days. Hours lost "
+            "a day count only those trips."
+        )
+    elif month.complete_trips < MOST_TRIPS * month.trips:
+        yield (
+            f"Hours lost are too low: they count only the {month.complete_trips / month.trips:.0%} "
+            "of trips that were seen from end to end."
         )
 
 
 def _grading(settings: RouteHealth) -> str:
     limits = [f"{limit:g}" for limit in settings.grade_limits]
     return (
-        f"Minutes are per trip. A trip is very healthy within {limits[0]} times its pattern's good "
-        f"run time, healthy within {limits[1]}, sub-healthy within {limits[2]}, and else unhealthy."
+        f"Minutes are per trip. A trip is very healthy within {limits[0]} times a good run time, "
+        f"healthy within {limits[1]}, sub-healthy within {limits[2]}, and else unhealthy. A good "
+        f"run time is one that {settings.good_run_time_percentile:g}% of trips beat in the route's "
+        "first days of pings."
     )
 
 
@@ -154,7 +174,7 @@ def _comparison(build: Build) -> Iterator[Block]:
     figures = build.read("route_health_leaderboard")
     if len(figures):
         rows = figures.pivot(index="model", columns="metric", values="value").reset_index()
-        rows["model"] = rows["model"].str.replace("_", " ")
+        rows["model"] = rows["model"].map(model_name)
         caption = (
             "Each model tells a trip's grade from its delays, on later days than it was fitted to. "
             "The grade follows from the delays, so the finding is the ranking of places, and not "

@@ -1,14 +1,20 @@
 """The report's page for each route and direction."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from transit_assets.report.blocks import Block, Fold
+from transit_assets.report.wording import (
+    capital,
+    listed,
+    words,
+)
 from transit_assets.studies.route_health import charts
+from transit_assets.studies.route_health.columns import table
 from transit_assets.studies.route_health.settings import RouteHealth
-from transit_assets.studies.route_health.tables import table
 from transit_assets.trajectories.elements import Path
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.steps import Build
@@ -16,7 +22,7 @@ from transit_assets.warehouse.steps import Build
 TOP = 10
 POINTS_IN_PAGE, POINTS_IN_CHART = 160_000, 10_000
 """What the time–distance charts may hold together, and each alone."""
-NO_TIMETABLE = " There is no timetable, so the standard is the same buses, evenly spaced."
+IMPORTANCE = " Importance is how much the place decides a trip's grade."
 
 
 class ByRoute:
@@ -34,7 +40,8 @@ class ByRoute:
 def route_pages(
     build: Build, routes: pd.DataFrame, paths: dict[str, Path]
 ) -> Iterator[tuple[str, list[Block]]]:
-    periods = build.project.section(RouteHealth).periods
+    settings = build.project.section(RouteHealth)
+    periods = settings.periods
     places = ByRoute(build.read("bottlenecks").sort_values("rank"))
     elements = ByRoute(build.read("route_elements"))
     hours = ByRoute(
@@ -70,53 +77,79 @@ def route_pages(
                 ranked.head(TOP),
                 "rank name element_kind delay_s bus_hours_per_day change_s variance_share "
                 "importance worst_hours remedy",
-                "Rank is what makes trips slow, share of variance what makes them unreliable, and "
-                "importance what decides their grade.",
+                "Time lost is what makes trips slow, and the share of variance what makes them "
+                "unreliable: it is below zero where late buses make up time."
+                + IMPORTANCE
+                * bool(ranked["importance"].count()),
             ),
             charts.route_map(ranked, in_order[in_order["element_kind"] != "stop"], paths),
             charts.grades_over_time(grades.of(route)),
             charts.delay_by_hour(in_order, hours.of(route)),
             charts.time_distance(day_of.get_group(route.pattern_id), points),
-            *_reliability(reliability.of(route)),
+            *_reliability(reliability.of(route), settings),
             *_correlations(correlations.of(route)),
         ]
         yield route.label, blocks
 
 
+def place_in_words(place: Any) -> str:
+    """A row of `bottlenecks` as part of a sentence."""
+    given = place["name"] if isinstance(place, pd.Series) else place.name
+    name = re.sub(r"(^|→ )(Signal|\d+ signals) ", lambda m: f"{m[1]}the {m[2].lower()} ", given)
+    if place.element_kind == "road":
+        return f"the road from {name.replace(' → ', ' to ')}"
+    lead = {"stop": "the stop ", "signal": "the signal at "}[place.element_kind]
+    return name if name != given else lead + name
+
+
 def _summary(route: Any, ranked: pd.DataFrame) -> str:
     lost = [f"{route.stop_delay_s / 60:.1f} at stops", f"{route.road_delay_s / 60:.1f} on the road"]
     if (ranked["element_kind"] == "signal").any():
-        lost[0] += f", {route.signal_delay_s / 60:.1f} at signals"
+        lost.insert(1, f"{route.signal_delay_s / 60:.1f} at signals")
     text = (
-        f"A trip takes {route.run_time_s / 60:.1f} minutes, of which it loses {' and '.join(lost)}."
-        f" It loses most at {ranked['name'].iloc[0]}."
+        f"A trip takes {route.run_time_s / 60:.1f} minutes, of which it loses {listed(lost)}. "
+        f"The costliest place is {place_in_words(ranked.iloc[0])}."
     )
     if ranked["variance_share"].notna().any():
         erratic = ranked.loc[ranked["variance_share"].idxmax()]
-        where = "there too" if erratic["rank"] == 1 else f"at {erratic['name']}"
+        which = "It" if erratic["rank"] == 1 else capital(place_in_words(erratic))
         text += (
-            f" The largest share of its variance, {erratic['variance_share']:.0%}, arises {where}."
+            f" {which} does most to make run times differ, with "
+            f"{erratic['variance_share']:.0%} of their variance."
         )
     return text
 
 
-def _reliability(rows: pd.DataFrame) -> Iterator[Block]:
-    if len(rows):
-        yield table(
-            f"Reliability in {rows['month'].iloc[0]:%B %Y}",
-            rows,
-            "period early_share on_time_share late_share seen_share mean_headway_min headway_cv "
-            "bunched_share excess_wait_min",
-            "Over all stops. Irregularity is the spread of headways about the scheduled ones, "
-            "where 0 is perfect." + NO_TIMETABLE * bool(rows["seen_share"].isna().all()),
+def _reliability(rows: pd.DataFrame, settings: RouteHealth) -> Iterator[Block]:
+    if rows.empty:
+        return
+    standard = "There is no timetable, so the standard is the same buses, evenly spaced."
+    if rows["seen_share"].notna().any():
+        standard = (
+            f"On time is leaving a timepoint from {settings.early_s / 60:g} min early to "
+            f"{settings.late_s / 60:g} min late."
         )
+    yield table(
+        f"Reliability in {rows['month'].iloc[0]:%B %Y}",
+        rows.assign(
+            period=rows["period"].map(
+                lambda name: capital(re.sub(r"^[ap]m\b", lambda m: m[0].upper(), name))
+            )
+        ),
+        "period early_share on_time_share late_share seen_share mean_headway_min headway_cv "
+        "bunched_share excess_wait_min",
+        f"{standard} Irregularity is the spread of headways about the planned ones, where 0 is "
+        "perfect. Excess wait is what that adds to a rider's wait. A bunched bus is within "
+        f"{settings.bunched_share:.0%} of a planned headway of the one before.",
+    )
 
 
 def _correlations(rows: pd.DataFrame) -> Iterator[Block]:
     if len(rows):
         rows = rows.sort_values("correlation", key=abs, ascending=False)
-        named = rows.assign(factor=rows["factor"].str.removesuffix("_s").str.replace("_", " "))
+        named = rows.assign(factor=[capital(words(f.removesuffix("_s"))) for f in rows["factor"]])
+        caption = "Where p is over 0.05, the correlation may well be chance."
         yield Fold(
             "What goes with a worse grade",
-            [table("Correlations", named, "factor correlation p_value")],
+            [table("Correlations", named, "factor correlation p_value", caption)],
         )

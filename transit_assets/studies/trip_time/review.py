@@ -13,6 +13,7 @@ from transit_assets.modeling.evaluation import Evaluation, Figure
 from transit_assets.modeling.learners.boosting import LIGHTGBM
 from transit_assets.modeling.task import Features, Fold
 from transit_assets.report.charts import GREY, Chart, Series
+from transit_assets.report.names import model_name
 from transit_assets.studies.base.modeled import Review
 from transit_assets.studies.trip_time import ahead
 from transit_assets.studies.trip_time.features import TRIP, at_departure, features_of, read_rows
@@ -123,7 +124,7 @@ def _errors_chart(title: str, errors_s: pd.DataFrame, x_label: str) -> Chart:
             "line",
             errors_s.index,
             seconds / 60,
-            str(name).replace("_", " ").capitalize(),
+            model_name(str(name)),
             colour=GREY if name == "baseline" else None,
         )
         for name, seconds in errors_s.items()

@@ -12,10 +12,13 @@ select
     month,
     count(*) as records,
     count_if(severity = {{ worst }})::bigint as worst,
-    -- The newest month counts once its records reach its last days, or if they have no days.
-    month < max(month) over ()
-    or max(day(plausibly_on)) >= 27
-    or bool_and(occurred_at_precision = 'month') as is_whole
+    min(plausibly_on) as first_on,
+    max(plausibly_on) as last_on,
+    -- The oldest and the newest month count if their records reach its ends, or have no days.
+    bool_and(occurred_at_precision = 'month') or (
+        (month > min(month) over () or day(first_on) <= 4)
+        and (month < max(month) over () or day(last_on) >= 27)
+    ) as is_whole
 from crashes
 group by month
 order by month
