@@ -1,5 +1,5 @@
 layer: features
-description: A weather reading, with the departures that may use it.
+description: A weather reading, as the median of its stations, with the departures that may use it.
 columns:
   is_ahead: {type: boolean, required: true, description: "It serves as a forecast days ahead, not as what was known at departure."}
   valid_from: {type: instant, required: true, description: The first such departure.}

@@ -16,14 +16,18 @@ from transit_assets.warehouse.steps import RunOptions
 
 
 @contextmanager
-def built(folder, *names, **options):
-    """Builds the named studies or tables and all that they need, and gives the warehouse."""
+def built(folder, *names, trains=True, **options):
+    """Builds the named studies or tables and all that they need, and gives the warehouse.
+
+    Without `trains`, it leaves out what `transit score` does.
+    """
     project = open_project(folder)
     steps = project_steps(project)
     with warehouse(project) as con:
         runner = Runner(project, con, steps, RunOptions(**options))
         for step in steps_for(project, names):
-            runner.run(step)
+            if trains or not step.trains:
+                runner.run(step)
         yield con
 
 

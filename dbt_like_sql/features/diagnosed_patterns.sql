@@ -5,7 +5,6 @@ select
     count(*) as trips,
     count(distinct service_date) as days
 from {{ ref('recent_trips') }}
-where months_ago = 0
 group by all
 having count(*) >= {{ fewest }} and count(distinct grade) > 1
 order by trips desc, pattern_id asc

@@ -141,4 +141,4 @@ select
 from moments
 inner join work using (driver_id, date)
 inner join conduct using (driver_id, period_start)
-left join {{ ref('drivers') }} as drivers using (driver_id)
+left join {{ ref('driver_details') }} as drivers using (driver_id)

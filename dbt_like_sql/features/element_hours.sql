@@ -1,11 +1,23 @@
 -- One row per element of a route and direction, month and hour of the day: sums over its passes.
-with trips as (
+with two_months as (
+    select
+        *,
+        if(trip_id_performed in (select trip_id_performed from {{ ref('recent_trips') }}), 0, 1)
+            as months_ago
+    from {{ ref('trip_health') }}
+    where service_date >= (
+        select max(recent.service_date) + 1 - interval 2 month
+        from {{ ref('recent_trips') }} as recent
+    )
+),
+
+trips as (
     select
         trip_id_performed,
         months_ago,
         -- Within a pattern, so that a longer branch is not taken for an unreliable one.
         run_time_s - avg(run_time_s) over (partition by pattern_id, months_ago) as above_mean_s
-    from {{ ref('recent_trips') }}
+    from two_months
 )
 
 select

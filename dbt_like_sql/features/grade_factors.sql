@@ -1,9 +1,8 @@
 -- One row per route, direction and factor: how closely the grade (1 best, 4 worst) follows it.
+-- A trip has the weather of its own hour or day.
 with weather as (
-    select
-        *,
-        observed_at + to_hours(if(observed_at_precision = 'day', 25, 3)) as stale_at
-    from {{ ref('weather') }}
+    select * from {{ ref('weather_known') }}
+    where is_ahead
 ),
 
 trips as (
@@ -15,14 +14,13 @@ trips as (
         trips.signal_delay_s,
         trips.road_delay_s,
         trips.vehicle_id as vehicle,
-        trips.actual_trip_start < weather.stale_at as is_current,
+        trips.actual_trip_start < weather.valid_until as is_current,
         if(is_current, weather.temperature, null) as temperature,
         if(is_current, weather.precipitation, null) as precipitation,
         if(is_current, weather.visibility, null) as visibility,
         if(is_current, weather.condition, null) as weather
     from {{ ref('recent_trips') }} as trips
-    asof left join weather on trips.actual_trip_start >= weather.observed_at
-    where trips.months_ago = 0
+    asof left join weather on trips.actual_trip_start >= weather.valid_from
 ),
 
 amounts as (

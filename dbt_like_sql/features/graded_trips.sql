@@ -2,7 +2,7 @@
 with trips as (
     select *
     from {{ ref('recent_trips') }}
-    where months_ago = 0 and list_contains({{ pattern_ids }}, pattern_id)
+    where list_contains({{ pattern_ids }}, pattern_id)
     qualify
         row_number() over (partition by pattern_id order by md5(trip_id_performed)) <= {{ most }}
 )

@@ -27,16 +27,7 @@ given as (
 
 -- A row of the source has the pattern of its departure in the timetable…
 departures as (
-    select
-        timetable.route_id,
-        timetable.direction_id::varchar as direction_id,
-        dates.day_origin + to_seconds(timetable.start_s) as schedule_trip_start,
-        min(timetable.pattern_id) as pattern_id
-    from {{ ref('timetable') }} as timetable
-    inner join {{ ref('service_dates') }} as dates using (service_key)
-    where dates.service_date in (select service_date from given)
-    group by all
-    having count(distinct timetable.pattern_id) = 1
+    select * from {{ scheduled_patterns }}
 ),
 
 -- …or else the only one that its route and direction have.
@@ -111,6 +102,15 @@ compared as (
         partition by pattern_id order by actual_trip_end, actual_trip_start, run_time_s
         rows between 50 preceding and 1 preceding
     )
+),
+
+past as (
+    select
+        service_date,
+        count(*) >= least(5, median(count(*)) over () / 10) as is_busy
+    from trips
+    where actual_trip_start <= now()
+    group by service_date
 )
 
 select
@@ -123,11 +123,8 @@ select
     case
         when run_time_s is null then 'The trip has no end and no run time.'
         -- A mistyped year would otherwise become the date that forecasts start from.
-        when actual_trip_start > now() and actual_trip_start > (
-            select max(past.actual_trip_start) + interval 90 day
-            from trips as past
-            where past.actual_trip_start <= now()
-        ) then 'The trip is dated in the future.'
+        when service_date > (select max(past.service_date) filter (is_busy) from past) + 90
+            then 'The trip is dated long after the rest.'
         when run_time_s <= 0 then 'The trip does not end after it starts.'
         when run_time_s < 60 then 'The run time is under a minute.'
         when run_time_s < usual_s / 5 then 'The run time is under a fifth of the usual one.'

@@ -20,9 +20,26 @@ gaps as (
 
 lengths as (
     select
-        coalesce({{ period_days }}, quantile_disc(nullif(days, 0), 0.5), 30)::integer as days,
-        max(date) as last_start
+        coalesce({{ period_days }}, quantile_disc(nullif(days, 0), 0.5), 30)::integer as days
     from gaps
+),
+
+crowds as (
+    select
+        starts.date,
+        lengths.days,
+        (0.9 * lengths.days)::integer as reach,
+        count(*) over (order by starts.date range reach preceding) as drivers
+    from starts, lengths
+),
+
+-- A few rows far beyond the rest have a mistyped year, and are not the latest period.
+latest as (
+    select
+        any_value(days) as days,
+        max(date) as last_start
+    from crowds
+    where drivers >= (select median(usual.drivers) / 10 from crowds as usual)
 ),
 
 span as (
@@ -34,7 +51,13 @@ span as (
             last_start + days,
             last_start + to_months(round(days / 30.44)::integer)
         )::timestamptz as as_of
-    from lengths
+    from latest
+),
+
+past as (
+    select given.*
+    from given, span
+    where given.period_start::date <= span.last_start
 ),
 
 -- The latest period may be one that the driver joined late, so the two before it count as well.
@@ -47,7 +70,7 @@ usual as (
             driver_id,
             period_start,
             sum(exposure) as exposure
-        from given
+        from past
         group by all
     )
     group by driver_id
@@ -57,14 +80,14 @@ select * from given
 union all by name
 (
     select distinct on (driver_id)
-        given.* replace (
+        past.* replace (
             span.as_of as period_start,
             null as accidents,
             usual.exposure * 30 / span.days as exposure
         )
-    from given
+    from past
     inner join usual using (driver_id)
     cross join span
-    where given.period_start::date > span.last_start - (0.9 * span.days)::integer
-    order by driver_id asc, given.period_start desc, given.exposure desc
+    where past.period_start::date > span.last_start - (0.9 * span.days)::integer
+    order by driver_id asc, past.period_start desc, past.exposure desc
 )

@@ -7,8 +7,4 @@ select
     count(*) as trips,
     count(*) filter (is_complete) as complete_trips
 from {{ ref('trips_performed') }}
-where
-    service_date >= (
-        select min(service_date) from {{ ref('recent_trips') }}
-        where months_ago = 0
-    )
+where service_date >= (select min(recent.service_date) from {{ ref('recent_trips') }} as recent)

@@ -1,15 +1,10 @@
 -- One row per route and direction in the latest month: its name, commonest pattern and mean trip.
-with trips as (
-    select * from {{ ref('recent_trips') }}
-    where months_ago = 0
-),
-
-commonest as (
+with commonest as (
     select
         route_id,
         direction_id,
         pattern_id
-    from trips
+    from {{ ref('recent_trips') }}
     group by route_id, direction_id, pattern_id
     qualify
         row_number() over (partition by route_id, direction_id order by count(*) desc, pattern_id)
@@ -28,7 +23,7 @@ means as (
         sum(trips.run_time_s - trips.free_flow_s)
         / 3600
         / count(distinct trips.service_date) as bus_hours_per_day
-    from trips
+    from {{ ref('recent_trips') }} as trips
     inner join commonest
         on
             trips.route_id = commonest.route_id

@@ -1,14 +1,9 @@
 -- One row per element of a route and direction, over the latest month.
-with trips as (
-    select * from {{ ref('recent_trips') }}
-    where months_ago = 0
-),
-
-patterns as (
+with patterns as (
     select
         pattern_id,
         count(*) as trips
-    from trips
+    from {{ ref('recent_trips') }}
     group by pattern_id
 ),
 
@@ -18,7 +13,7 @@ routes as (
         count(distinct service_date) as days,
         min(service_date) as from_date,
         max(service_date) as to_date
-    from trips
+    from {{ ref('recent_trips') }}
     group by route_id
 ),
 
@@ -29,7 +24,7 @@ held as (
         pattern_stop_sequence,
         sum(least(dwell, epoch(schedule_departure_time) - epoch(actual_arrival_time))) as held_s
     from {{ ref('stop_visits') }}
-    semi join trips using (trip_id_performed)
+    semi join {{ ref('recent_trips') }} using (trip_id_performed)
     where timepoint and dwell >= 60 and actual_arrival_time < schedule_departure_time
     group by all
 ),

@@ -1,9 +1,8 @@
--- The loss of each version's first score of each row, unless the row has since been corrected.
+-- The loss of each version's first score of each row, wherever the files now have that row.
 with first_scores as (
-    select issued.*
-    from {{ issued }} as issued
-    semi join {{ ref('graded_crashes') }} using (file, line, row_key)
-    qualify row_number() over (partition by model_version, file, line order by scored_at) = 1
+    select distinct on (model_version, row_key) *
+    from {{ issued }}
+    order by scored_at
 ),
 
 probabilities as (
@@ -13,8 +12,9 @@ probabilities as (
 )
 
 select
-    model_version,
-    occurred_at as happened_at,
-    -ln(greatest(probability, 1e-15)) as loss
-from probabilities
-where level = 'probability_' || severity
+    probabilities.model_version,
+    crashes.occurred_at as happened_at,
+    -ln(greatest(probabilities.probability, 1e-15)) as loss
+from {{ ref('graded_crashes') }} as crashes
+inner join probabilities using (row_key)
+where probabilities.level = 'probability_' || probabilities.severity

@@ -23,7 +23,7 @@ select
     if({{ is_ranked }} and drivers.depot is not null, row_number() over in_depot, null)
         as depot_rank
 from months
-left join {{ ref('drivers') }} as drivers using (driver_id)
+left join {{ ref('driver_details') }} as drivers using (driver_id)
 window
     in_fleet as (order by months.expected desc, driver_id asc),
     in_depot as (partition by drivers.depot order by months.expected desc, driver_id asc)

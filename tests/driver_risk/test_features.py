@@ -183,6 +183,29 @@ def test_settings_name_the_peaks_and_the_fatigue_alarms():
     assert (row["fatigue_alarms_30d"], row["other_alarms_30d"]) == (3, 1)
 
 
+def test_a_driver_who_is_listed_twice_has_each_duty_once_and_their_last_known_details():
+    listed = [
+        {"driver_id": "A", "sex": "F", "education": "school"},
+        {"driver_id": "A", "sex": None, "education": "college"},
+    ]
+    rows = features({"duties": [duty("A", NOW, 8)], "drivers": listed})
+    assert rows[["sex", "education"]].to_numpy().tolist() == [["F", "college"]]
+
+
+def test_a_duty_between_three_hourly_readings_has_the_weather():
+    readings = [
+        {"observed_at": NOW + pd.Timedelta(hours=n), "precipitation": mm, "condition": sky}
+        for n, mm, sky in [(-2, 9, "Fog"), (1, 1, "Rain"), (4, 2, "Rain"), (7, 6, "Rain")]
+    ]
+    assert list(now(CASE | {"weather": readings})[["weather", "rainfall"]]) == ["fog", 3]
+
+
+def test_the_day_on_which_the_clocks_go_back_has_weather_for_25_hours():
+    day = {"observed_at": at("2024-11-03"), "observed_at_precision": "day", "precipitation": 50}
+    rows = features({"duties": [duty("A", "2024-11-03 23:30", 4)], "weather": [day]})
+    assert list(rows["rainfall"]) == [2]
+
+
 def test_a_days_rain_is_spread_over_its_hours():
     day = {"observed_at": at("2024-07-31"), "observed_at_precision": "day", "precipitation": 12}
     assert now(CASE | {"weather": [day]})["rainfall"] == pytest.approx(0.5)

@@ -72,6 +72,16 @@ def test_scores_are_for_the_30_days_after_the_last_period(panel):
     assert scores.set_index("driver_id")["exposure"]["P0007"] == pytest.approx(usual * 30 / 31)
 
 
+def test_a_mistyped_year_does_not_become_the_latest_period(panel, tmp_path):
+    rows = panel[1].query("Badge < 'P0030'").copy()
+    rows.loc[8, "Month"] = pd.Timestamp("2025-09-01")
+    rows.to_csv(tmp_path / "periods.csv", index=False)
+    (tmp_path / "transit.toml").write_text(SETTINGS)
+    with built(tmp_path, "driver_risk_outlook") as con:
+        query = "select period_start::date::text, count(*) from features.driver_risk_outlook"
+        assert con.execute(f"{query} group by all").fetchall() == [("2025-01-01", 30)]
+
+
 def test_predict_gives_source_rows_their_history_and_agrees_with_the_backtest(panel, tmp_path):
     folder, rows, _, _ = panel
     asked = rows[rows["Month"] >= "2024-10-01"].drop(columns=["Crashes", "Repair cost"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.route_health.street import MONDAY, STEADY, Trip, health, section, tables
+from tests.route_health.street import MONDAY, STEADY, Trip, at, health, section, tables
 from transit_assets.errors import SettingError
 from transit_assets.trajectories.delays import Trips, delay_profile, free_flow_speed, moving_times
 
@@ -156,6 +156,19 @@ def test_the_grade_is_correlated_with_delay_and_vehicle(tmp_path, unchecked):
     assert found["stop_delay_s"] == pytest.approx([100 / 10200**0.5, 1 - 100 / 10200**0.5])
     # The vehicles explain 4 of the 6, and chance would explain a third.
     assert found["vehicle"][0] == pytest.approx(0.5**0.5)
+
+
+def test_the_grade_is_correlated_with_the_middle_one_of_several_stations(tmp_path, unchecked):
+    rows = tables([taking(s, leaves=f"{8 + n}:00") for n, s in enumerate([100, 100, 110, 150])])
+    # The grades are 1, 1, 2 and 4, and so is the middle station's rain.
+    rows["weather"] = [
+        {"observed_at": at(MONDAY, f"{8 + n}:00"), "precipitation": mm, "file": "w", "line": 1}
+        for n, stations in enumerate([(9, 1, 0), (0, 1, 8), (3, 2, 1), (0, 4, 5)])
+        for mm in stations
+    ]
+    with health(tmp_path, rows) as con:
+        query = "select correlation from marts.grade_correlations where factor = 'precipitation'"
+        assert con.execute(query).fetchall() == [(pytest.approx(1),)]
 
 
 def as_trips(knots_of_trips):

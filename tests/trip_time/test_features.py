@@ -94,16 +94,18 @@ def test_impossible_run_times_are_set_aside_and_slow_ones_are_not(tmp_path):
     rows = trips(1).assign(run_time_s=1800.0)
     rows.loc[[20, 21, 22, 23, 24], "run_time_s"] = [0, 20, 200, 80_000, 7200]
     rows.loc[25, "actual_trip_start"] += pd.DateOffset(years=40)
+    rows.loc[26, "actual_trip_start"] += pd.DateOffset(years=1)
     aside = read(write_project(tmp_path, rows), "trips_set_aside")
     assert dict(zip(aside["line"], aside["reason"], strict=True)) == {
         22: "The trip does not end after it starts.",
         23: "The run time is under a minute.",
         24: "The run time is under a fifth of the usual one.",
         25: "The run time is over 6 hours, and over five times the usual one.",
-        27: "The trip is dated in the future.",
+        27: "The trip is dated long after the rest.",
+        28: "The trip is dated long after the rest.",
     }
     assert read(tmp_path, "finished_trips")["run_time_s"].max() == 7200
-    assert list(read(tmp_path, "rejected_rows")["line"]) == [22, 23, 24, 25, 27]
+    assert list(read(tmp_path, "rejected_rows")["line"]) == [22, 23, 24, 25, 27, 28]
 
 
 def test_trips_across_midnight_and_a_clock_change_have_their_true_length(tmp_path):

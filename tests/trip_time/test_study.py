@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from tests.building import built
+from tests.building import built, exported
 from tests.trip_time.made_up import ZONE, trips, write_project
 from transit_assets.cli.main import app
 from transit_assets.modeling.registry import Registry
@@ -15,10 +15,6 @@ from transit_assets.studies.base.predicting import predict_file
 
 PREDICTIONS = ["predicted_s", "p10_s", "p90_s"]
 ROUTES = [("1", 1800), ("2", 3000)]
-
-
-def exported(folder, name):
-    return pd.read_parquet(folder / "exports" / f"{name}.parquet")
 
 
 def coverage(rows):

@@ -26,10 +26,11 @@ def is_clock(column: pd.Series) -> bool:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """A time of day becomes its hours, and any other text unknown."""
-    if is_category(column) and is_clock(column):
-        parts = column.astype("string").str.extract(_CLOCK).astype(float)
-        column = parts[0] + parts[1] / 60
-    return pd.to_numeric(column, errors="coerce").to_numpy(np.float32, na_value=np.nan)
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float32, na_value=np.nan)
+    if not is_category(column):
+        return numbers
+    parts = column.astype("string").str.extract(_CLOCK).astype(float).to_numpy()
+    return np.where(np.isnan(numbers), parts[:, 0] + parts[:, 1] / 60, numbers).astype(np.float32)
 
 
 @dataclass(frozen=True)

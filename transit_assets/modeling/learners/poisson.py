@@ -24,6 +24,7 @@ BENDS = ((0.05, -1), (0.15, -1), (0.3, -1), (0.5, -1), (0.5, 1), (0.7, 1), (0.85
 BEND_PENALTY = 1.25
 """Against 1 for a straight line."""
 MOST_STEPS = 7
+ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class _Lines:
     directions: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        beyond = (self.standardise(x)[:, self.columns] - self.knots) * self.directions
+        beyond = self.standardise(x)[:, self.columns]
+        beyond -= self.knots
+        beyond *= self.directions
         np.maximum(beyond, 0, out=beyond)
         flags = self.directions == 0
         beyond[:, flags] = np.isnan(x[:, self.columns[flags]])
@@ -122,15 +125,25 @@ def _newton_step(
     result = np.zeros_like(slopes)
     if not active.any():
         return result
-    x = basis[:, active].astype(float)
-    x = (x - mean @ x / mean.sum()) * np.sqrt(mean)[:, None]
-    curvature = x.T @ x
+    curvature = _curvature(basis, active, mean)
     root = np.linalg.cholesky(curvature + 0.002 * mean.sum() * np.eye(len(curvature)))
     aim = np.linalg.solve(root, curvature @ slopes[active] + pull[active])
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         lasso = Lasso(1 / len(aim), fit_intercept=False, tol=1e-5).fit(root.T / costs[active], aim)
     result[active] = lasso.coef_ / costs[active]
     return result
+
+
+def _curvature(basis: np.ndarray, active: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """The active columns' covariance, weighted by `mean`, without a copy of all their rows."""
+    products, sums = np.zeros((active.sum(), active.sum())), np.zeros(active.sum())
+    for start in range(0, len(basis), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        root = np.sqrt(mean[rows])
+        x = basis[rows, active] * root[:, None]
+        products += x.T @ x
+        sums += root @ x
+    return products - np.outer(sums, sums) / mean.sum()
 
 
 def _space(trial: optuna.Trial) -> None:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -160,7 +160,7 @@ def _rounds(model: _Recurrent, train: Sample, params: Params, seed: int) -> Iter
 
 def _fit(
     cell: str, steps: Steps, problem: Problem, params: Params, deadline: float
-) -> tuple[Any, Params]:
+) -> tuple[Network, Params]:
     from threadpoolctl import threadpool_limits
 
     train, later = problem.train, problem.validation

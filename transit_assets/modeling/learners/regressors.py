@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -49,9 +49,6 @@ class _Linear:
     def margins(self, x: np.ndarray) -> Margins:
         return self.standardise(x) @ self.slopes + self.intercept
 
-    def contributions(self, x: np.ndarray) -> np.ndarray:
-        return (self.standardise(x) * self.slopes)[:, :, None]
-
 
 def _fit_linear(problem: Problem, params: Params, deadline: float) -> tuple[_Linear, Params]:
     from threadpoolctl import threadpool_limits
@@ -92,7 +89,9 @@ class _Neighbours:
         return (closeness * self.labels[nearest]).sum(axis=1) / closeness.sum(axis=1)
 
 
-def _fit_neighbours(problem: Problem, params: Params, deadline: float) -> tuple[Any, Params]:
+def _fit_neighbours(
+    problem: Problem, params: Params, deadline: float
+) -> tuple[_Neighbours, Params]:
     """Nearness is measured along a few sums of columns, each column scaled by its linear effect.
 
     Among dozens of raw columns, most of them weak, every row is about as near as every other.

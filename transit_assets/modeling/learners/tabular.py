@@ -17,6 +17,9 @@ from transit_assets.modeling.task import Fold, Learner, Margins, Params
 if TYPE_CHECKING:
     import optuna
 
+ROWS_AT_ONCE = 100_000
+"""Are encoded and predicted together."""
+
 Objective = Literal["classes", "poisson", "absolute"]
 """Margins are then a log odds for each class, a log rate, or the label itself."""
 
@@ -59,6 +62,10 @@ class Problem:
 class Estimator(Protocol):
     def margins(self, x: np.ndarray) -> Margins: ...
 
+
+class Explainable(Estimator, Protocol):
+    """What a study that gives reasons needs of its learners' estimators."""
+
     def contributions(self, x: np.ndarray) -> np.ndarray:
         """SHAP values by row, column of `x` and class. With a constant, they sum to the margins."""
 
@@ -80,11 +87,14 @@ class TabularPredictor:
     shift: np.ndarray | float
 
     def margins(self, rows: pd.DataFrame) -> Margins:
-        return self.estimator.margins(self._matrix(rows)) + self.shift
+        starts = range(0, max(len(rows), 1), ROWS_AT_ONCE)
+        parts = (self._matrix(rows.iloc[start : start + ROWS_AT_ONCE]) for start in starts)
+        return np.concatenate([self.estimator.margins(x) for x in parts]) + self.shift
 
     def contributions(self, rows: pd.DataFrame) -> np.ndarray:
         """SHAP values by row, feature and class."""
-        return self.encoder.by_feature(rows, self.estimator.contributions(self._matrix(rows)))
+        by_column = cast(Explainable, self.estimator).contributions(self._matrix(rows))
+        return self.encoder.by_feature(rows, by_column)
 
     def _matrix(self, rows: pd.DataFrame) -> np.ndarray:
         x = self.encoder.encode(rows)

@@ -65,7 +65,7 @@ class Modeled:
     columns are not simply among them."""
     review: Callable[[Build, Evaluation], Review] = lambda build, evaluation: Review()
     scores: str | None = None
-    """The mart that the study issues with `scoring.issue_scores`, if any."""
+    """The mart that the study issues through `issuing`, if any."""
     outcomes: str | None = None
     """For monitoring, a SQL model that joins `{{ issued }}`, every score ever issued, to what came
     after it. A row has `model_version`, `happened_at`, and `loss` in the study's metric."""

@@ -58,6 +58,6 @@ def _monitor(study: str, scores: str, outcomes: str, build: Build) -> Built:
         f"{row.model_version} did worse than in its test ({row.metric.replace('_', ' ')} "
         f"{row.loss:.3g} against {row.test_loss:.3g}, over {row.outcomes:,} outcomes)."
         for row in judged.sort_values(["month", "model_version"]).tail(1).itertuples()
-        if row.loss - 3 * row.loss_error > (1 + TOLERANCE) * row.test_loss
+        if row.loss - 3 * row.loss_error > row.test_loss + TOLERANCE * abs(row.test_loss)
     ]
     return Built(alerts={"accuracy": alerts})

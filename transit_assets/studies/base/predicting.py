@@ -34,7 +34,7 @@ def predict_file(
     with tempfile.TemporaryDirectory() as spill, scorer.connect() as con:
         memory = sql.literal(f"{project.settings.compute.memory_gb}GB")
         con.execute(f"set temp_directory = {sql.literal(spill)}; set memory_limit = {memory}")
-        remarks = scorer.read_file(con, path, "given", project.folder) or Remarks()
+        remarks = scorer.read_file(con, path, "given", project.folder)
         doubts = _doubts(remarks, scorer, path)
         writer, scored_at = con.cursor(), pd.Timestamp.now("UTC")
         for features in scorer.features(con):

@@ -1,17 +1,15 @@
-"""Scoring rows shaped like a study's source, and keeping every score that was issued."""
+"""Scoring rows shaped like a study's source."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 
-from transit_assets.warehouse import sql
-from transit_assets.warehouse.database import Connection, add_rows, connect, has_table
+from transit_assets.warehouse.database import Connection, connect
 from transit_assets.warehouse.steps import Build
 
 if TYPE_CHECKING:
@@ -104,22 +102,3 @@ def in_batches(con: Connection, query: str) -> Iterator[pd.DataFrame]:
     yield result.fetch_df_chunk(vectors)
     while len(batch := result.fetch_df_chunk(vectors)):
         yield batch
-
-
-def issue_scores(
-    build: Build, name: str, scores: pd.DataFrame, version: int, *, keep: str = "false"
-) -> None:
-    """Make these scores mart `name`, and add them to history.NAME, which is never rebuilt.
-
-    The mart's present rows that meet the SQL condition `keep` stay in it.
-    """
-    stamped = scores.assign(model_version=version, scored_at=datetime.now(UTC))
-    mart = f"marts.{name}"
-    if keep != "false" and has_table(build.con, mart):
-        build.con.execute(f"delete from {mart} where ({keep}) is not true")
-        build.append(name, stamped)
-    else:
-        build.write(name, stamped)
-    if len(stamped):
-        newest = sql.literal(stamped["scored_at"].iloc[0].to_pydatetime())
-        add_rows(build.con, f"history.{name}", f"from {mart} where scored_at = {newest}")

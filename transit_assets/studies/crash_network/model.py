@@ -13,6 +13,7 @@ from transit_assets.studies.base.modeled import Modeled, Review
 from transit_assets.studies.base.scoring import SourceScorer
 from transit_assets.studies.base.training import Training
 from transit_assets.studies.crash_network.columns import rows_with
+from transit_assets.studies.crash_network.scores import SCORES
 from transit_assets.studies.crash_network.settings import OUTCOME, STUDY, CrashNetwork
 from transit_assets.warehouse.steps import Build
 
@@ -45,6 +46,8 @@ def modeled(project: Project) -> Modeled:
         task=partial(task, described),
         scorer=scorer,
         review=partial(review, described),
+        scores=SCORES,
+        outcomes="crash_network_outcomes",
     )
 
 

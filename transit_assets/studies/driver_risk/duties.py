@@ -9,7 +9,7 @@ from transit_assets.errors import SettingError, TooLittleData, suggestion
 from transit_assets.project import Project
 from transit_assets.studies.driver_risk.settings import DriverRisk
 from transit_assets.warehouse import sql
-from transit_assets.warehouse.steps import Build, Built, Step
+from transit_assets.warehouse.steps import Build, Built, Step, sql_step
 
 DUTIES_PER_BATCH = 400_000
 """Drivers are independent, so a batch of them at a time keeps every window in memory."""
@@ -39,11 +39,12 @@ def duty_steps(project: Project) -> list[Step]:
         fatigue_pattern=NO_WORDS if settings.fatigue_kinds else FATIGUE_WORDS,
     )
     return [
+        sql_step("driver_details"),
         _step("driver_duties", check=_check_duties, peaks=peaks),
         events,
         _step("unmatched_events", check=_count_unmatched),
         *([_step("duty_driving", peaks=peaks)] if project.has("pings") else []),
-        *([_step("weather_hours")] if project.has("weather") else []),
+        *([sql_step("weather_known"), _step("weather_hours")] if project.has("weather") else []),
         _step("driver_days"),
         _step("fleet_days"),
         _step("driver_records", check=_check_records, as_of=settings.as_of),

@@ -32,7 +32,7 @@ def modeled(settings: DriverRisk) -> Modeled:
         study=NAME,
         question=QUESTION,
         settings=settings,
-        inputs=(FEATURES, "drivers"),
+        inputs=(FEATURES, "driver_details"),
         task=task,
         scorer=RiskScorer.of,
         backtest_rows=lambda rows: rows.assign(had_accident=rows["accidents"] > 0),

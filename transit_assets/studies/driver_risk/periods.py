@@ -28,6 +28,7 @@ def period_steps(project: Project) -> list[Step]:
         *source_steps(project, SOURCE, include=settings.include),
         Step((FEATURES,), (SOURCE,), _build_features),
         sql_step(PAST_PERIODS),
+        sql_step("driver_details"),
         Step(("driver_risk_outlook",), (SOURCE,), partial(_build_outlook, days), days),
     ]
 

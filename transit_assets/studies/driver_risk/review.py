@@ -64,7 +64,7 @@ def review(build: Build, evaluation: Evaluation) -> Review:
             "may_rank": (last.facts["may_rank"] if last else {}) | {_identity(serving): ranks},
             "tests": tests,
             "top": top,
-            "groups": calibration_by_group(rows, build.read("drivers")),
+            "groups": calibration_by_group(rows, build.read("driver_details")),
             "leading": [label for label, size in importance.items() if size > 0.01],
             "observed": int(rows["had_accident"].sum()),
             "predicted": float(rows["probability"].sum()),

@@ -19,6 +19,7 @@ _NOT_NUMBERS = ("VARCHAR", "DATE", "TIME")
 def read_features(build: Build, table: str, where: str = "true") -> pd.DataFrame:
     """In order of time. Numbers are in the single precision that every learner works in."""
     import pandas as pd
+    import pyarrow as pa
 
     def read(columns: list[str]) -> pd.DataFrame:
         query = f"select {', '.join(columns)} from {build.ref(table)} where {where}"
@@ -33,6 +34,7 @@ def read_features(build: Build, table: str, where: str = "true") -> pd.DataFrame
     keys = read(_EXACT).sort_values(["period_start", "driver_id"], kind="stable")
     # A few columns at a time, in the table's own order, so that millions of duties are held once.
     parts = [read(casts[at : at + 6]).take(keys.index) for at in range(0, len(casts), 6)]
+    pa.default_memory_pool().release_unused()
     return pd.concat([keys, *parts], axis=1).reset_index(drop=True)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from transit_assets.errors import TooLittleData
-from transit_assets.studies.base.scoring import issue_scores
+from transit_assets.studies.base.issuing import issue_scores
 from transit_assets.studies.base.training import champion_of
 from transit_assets.studies.driver_risk.reasons import contributions, in_words
 from transit_assets.studies.driver_risk.review import NO_RANKING, may_rank
@@ -46,7 +46,7 @@ def _score(build: Build) -> Built:
     scores["probability"] = chance(scores["expected"].to_numpy(), bunching)
     build.con.unregister("coming")
     scores["reasons"] = scores["driver_id"].map(_reasons(scorer, rows)) if is_ranked else None
-    issue_scores(build, SCORES, scores, champion.number)
+    issue_scores(build, SCORES, scores, champion)
     return Built(notes=[f"Ranked {len(scores):,} drivers." if is_ranked else NO_RANKING])
 
 
@@ -76,7 +76,7 @@ def _reasons(scorer: RiskScorer, rows: pd.DataFrame) -> pd.Series:
 
 SCORES_STEP = Step(
     (SCORES,),
-    ("driver_risk_champion", "driver_risk_outlook", "drivers"),
+    ("driver_risk_champion", "driver_risk_outlook", "driver_details"),
     _score,
     optional=("driver_risk_backtest",),
 )

@@ -49,7 +49,8 @@ def steps(project: Project) -> list[Step]:
         sql_step("trip_health", limits=settings.grade_limits),
         sql_step("recent_trips"),
         sql_step("element_hours"),
-        step("grade_correlations", ("recent_trips", "weather"), build_correlations),
+        sql_step("weather_known"),
+        step("grade_correlations", ("recent_trips", "weather_known"), build_correlations),
         Step(
             ("element_importance", "route_health_leaderboard"),
             ("recent_trips", "trip_delays", "route_elements"),

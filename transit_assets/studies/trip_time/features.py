@@ -90,7 +90,7 @@ def read_rows(build: Build, rows: str) -> pd.DataFrame:
 
 def feature_steps() -> list[Step]:
     return [
-        sql_step("judged_trips", **TERMS),
+        Step(("judged_trips",), (*sql.refs(sql.model("judged_trips")), "service_dates"), _judge),
         sql_step("trips_set_aside"),
         Step(("finished_trips",), ("judged_trips", "trips_set_aside"), _finished_trips),
         sql_step("route_patterns"),
@@ -99,6 +99,11 @@ def feature_steps() -> list[Step]:
         Step(("run_time_trends",), ("finished_trips", "calendar", "run_time_profiles"), _trends),
         Step(("trip_time_features",), ("finished_trips", *HISTORY), _features),
     ]
+
+
+def _judge(build: Build) -> None:
+    scheduled = select("scheduled_patterns", build.ref, dates=Sql("select service_date from given"))
+    build.write("judged_trips", select("judged_trips", build.ref, scheduled_patterns=scheduled))
 
 
 def _finished_trips(build: Build) -> Built:

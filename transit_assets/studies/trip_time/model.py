@@ -22,7 +22,10 @@ def modeled(settings: TripTime) -> Modeled:
         study=STUDY_NAME,
         question=QUESTION,
         settings=settings,
-        inputs=("trip_time_features", "finished_trips", "route_patterns", "trips", *HISTORY),
+        inputs=(
+            *("trip_time_features", "finished_trips", "route_patterns", "trips"),
+            *("timetable", "service_dates", *HISTORY),
+        ),
         task=_task,
         scorer=trip_scorer,
         review=_review,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from transit_assets.studies.base.scoring import SourceScorer
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from transit_assets.modeling.model import Model
 
 CARRIED_TRIPS = 120_000
+CARRIED_TIMETABLE_DAYS = 62
+"""After the last trip."""
 PREDICTIONS = ["predicted_s", "p10_s", "p90_s"]
 
 
@@ -50,6 +53,7 @@ def trip_scorer(build: Build, model: Model) -> TripScorer:
     history = {
         "calendar": "select date, is_holiday, day_type from {{ ref('calendar') }}",
         "route_patterns": "from {{ ref('route_patterns') }}",
+        "scheduled_patterns": _scheduled_patterns(build, starts),
         "weather_known": "from {{ ref('weather_known') }}",
     } | {
         table: f"from {select(model, build.ref, since=starts, months=True)} order by pattern_id"
@@ -66,6 +70,22 @@ def trip_scorer(build: Build, model: Model) -> TripScorer:
         history,
     )
     return replace(scorer, ahead=up_to_date(build, fit_ahead(build, model)))
+
+
+def _scheduled_patterns(build: Build, starts: datetime) -> str:
+    """Of the routes and directions that have several."""
+    dates = build.render(
+        "select date from {{ ref('calendar') }} "
+        "where date between {{ starts }}::date - 1 and {{ ends }}::date + {{ days }}",
+        starts=starts,
+        ends=history_ends(build),
+        days=CARRIED_TIMETABLE_DAYS,
+    )
+    return (
+        f"from {select('scheduled_patterns', build.ref, dates=dates)} "
+        "window way as (partition by route_id, direction_id) "
+        "qualify min(pattern_id) over way < max(pattern_id) over way order by all"
+    )
 
 
 def _queries(departures: str) -> dict[str, str]:

@@ -1,8 +1,13 @@
 """The champion's predictions from today's history: for finished trips, and for the week ahead."""
 
-from datetime import datetime, timedelta
+from __future__ import annotations
 
-from transit_assets.studies.base.scoring import BATCH_ROWS, issue_scores
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+from transit_assets.studies.base.issuing import issue_once, issue_scores
+from transit_assets.studies.base.scoring import BATCH_ROWS
 from transit_assets.studies.base.training import champion_of
 from transit_assets.studies.trip_time.features import (
     HISTORY,
@@ -19,17 +24,23 @@ from transit_assets.warehouse.contracts import contract
 from transit_assets.warehouse.sql import Sql
 from transit_assets.warehouse.steps import Build, Built, Step
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from transit_assets.modeling.model import Model
+
 CHAMPION, SCORES, FORECASTS = "trip_time_champion", "trip_time_scores", "trip_time_forecasts"
-_IDENTITY = Sql(
-    "hash(pattern_id, vehicle_id, actual_trip_start, run_time_s, trip_id_performed, file, line)"
-)
+_IDENTITY = [
+    *("pattern_id", "vehicle_id", "actual_trip_start", "run_time_s"),
+    *("trip_id_performed", "file", "line"),
+]
 
 
 def score_steps() -> list[Step]:
     coming = ("finished_trips", "route_patterns", "timetable", "service_dates")
     return [
         Step((FORECASTS,), (CHAMPION, *coming, *HISTORY), _forecast),
-        Step((SCORES,), (CHAMPION, "trip_time_features"), _score),
+        Step((SCORES,), (CHAMPION, "trip_time_features"), _issue),
     ]
 
 
@@ -45,27 +56,25 @@ def _forecast(build: Build) -> Built:
     features = features_of(coming, [*kept, "departs_at", "scheduled_for"], history)
     rows = build.con.execute(f"from {features} order by departs_at, pattern_id").df()
     rows = rows.assign(service_date=rows["scheduled_for"], **model.predict_columns(rows))
-    issue_scores(build, FORECASTS, rows, champion.number)
+    issue_scores(build, FORECASTS, rows, champion)
     if rows.empty:
         return Built(notes=["The timetable has no trips in the coming week."])
     first, last = rows["service_date"].agg(["min", "max"])
     return Built(notes=[f"Forecast {len(rows):,} departures, {first:%Y-%m-%d} to {last:%Y-%m-%d}."])
 
 
-def _score(build: Build) -> Built:
-    """A trip is scored once by each champion."""
+def _issue(build: Build) -> Built:
+    champion, trips = champion_of(build, STUDY_NAME), build.ref("trip_time_features")
+    score = partial(_score, build, champion.scorer().model)
+    return issue_once(build, SCORES, champion, trips, _IDENTITY, score)
+
+
+def _score(build: Build, model: Model, marked: Sql) -> pd.DataFrame:
     import pandas as pd
 
     from transit_assets.studies.trip_time.ahead import following, last_seen
 
-    champion = champion_of(build, STUDY_NAME)
-    model, basis = champion.scorer().model, build.facts[CHAMPION]["link"]
-    keep = "false"
-    if build.facts[SCORES].get("basis") == basis and not build.from_scratch:
-        keep = f"{_IDENTITY} in (select {_IDENTITY} from {build.ref('trip_time_features')})"
-    trips = select(
-        "trips_to_score", build.ref, last_seen=last_seen(model), identity=_IDENTITY, keep=Sql(keep)
-    )
+    trips = select("trips_to_score", build.ref, trips=marked, last_seen=last_seen(model))
     batches = []
     for start, end in _spans(build, trips):
         span = "(from {{ trips }} where actual_trip_start between {{ start }} and {{ end }})"
@@ -73,9 +82,7 @@ def _score(build: Build) -> Built:
         rows = rows.assign(**model.predict_columns(rows))
         model = following(model, rows, rows["predicted_s"].to_numpy())
         batches.append(rows.loc[rows["is_new"], [*TRIP, *PREDICTIONS, "is_unseen"]])
-    scores = pd.concat(batches) if batches else build.query(contract(SCORES).no_rows)
-    issue_scores(build, SCORES, scores, champion.number, keep=keep)
-    return Built(notes=[f"Scored {len(scores):,} trips."], facts={"basis": basis})
+    return pd.concat(batches) if batches else build.query(contract(SCORES).no_rows)
 
 
 def _spans(build: Build, trips: Sql) -> list[tuple[datetime, datetime]]:
