@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -63,26 +64,35 @@ class Runner:
     options: RunOptions
     say: Callable[[str], None] = lambda progress: None
 
-    def run(self, step: Step) -> State:
+    @cached_property
+    def _states(self) -> dict[str, State]:
+        """By output. They are read once, since only the holder of the lock changes them."""
         stored = read_states(self.con)
-        states = {
+        return {
             output: stored.get(maker.name, State())
             for maker in self.steps
             for output in maker.outputs
         }
-        last = states[step.name]
+
+    def run(self, step: Step) -> State:
+        last = self._states[step.name]
         try:
-            state = self._build(step, states)
+            state = self._build(step, self._states)
         except TooLittleData as reason:
             state = last.model_copy(update={"status": "skipped", "problem": str(reason)})
         except Exception as error:
             failed = last.model_copy(update={"status": "failed", "problem": explain(error)})
             try:
-                self._save(step, failed)
+                self._keep(step, failed)
             finally:
                 raise error  # not the error of a full disk that could not record it
-        self._save(step, state)
+        self._keep(step, state)
         return state
+
+    def _keep(self, step: Step, state: State) -> None:
+        if state != self._states[step.name]:
+            self._states.update(dict.fromkeys(step.outputs, state))
+            self._save(step, state)
 
     def _build(self, step: Step, states: dict[str, State]) -> State:
         last = states[step.name]
@@ -138,11 +148,14 @@ class Runner:
                 files=[*built.files, *built.needs],
                 checks=checks,
             )
+            # Through JSON, so that later steps see the facts as a later run will.
+            state = State.model_validate_json(state.model_dump_json())
             self._save(step, state)
         except BaseException:
             self.con.rollback()
             raise
         self.con.commit()
+        self._states.update(dict.fromkeys(step.outputs, state))
         return state
 
     def _check(self, step: Step, build: Build, built: Built) -> list[Check]:
