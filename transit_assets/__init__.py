@@ -16,3 +16,5 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 # MLflow would copy the lock file of whatever Python project we are run from into each model.
 os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+# Arrow's allocator would reserve 1 GB of addresses at once, which is half of a 2 GB `ulimit -v`.
+os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")

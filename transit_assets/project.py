@@ -1,5 +1,6 @@
 """A project folder: its transit.toml as typed settings, and its paths."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -68,7 +69,7 @@ class Project:
 
 def _read_toml(path: Path) -> dict[str, object]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         raise SettingError(
             f"There is no {SETTINGS_FILE} in {path.parent.resolve()}. Write one with "
@@ -77,7 +78,20 @@ def _read_toml(path: Path) -> dict[str, object]:
     except UnicodeDecodeError:
         raise SettingError(f"{SETTINGS_FILE} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingError(f"{SETTINGS_FILE}: {error}") from None
+        raise SettingError(f"{SETTINGS_FILE}: {error}.{_culprit(text, error)}") from None
+
+
+def _culprit(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line at fault, and what a word processor or Windows may have put in it."""
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1].strip(" \t") if number else ""
+    hints = {
+        "\\": "Write paths with / in place of \\.",
+        "“”‘’": "Use straight quotes.",
+        "\xa0": "It has a no-break space; type a plain one.",
+    }
+    found = [hint for signs, hint in hints.items() if set(signs) & set(line)]
+    return "\n".join(["", f"    {line[:200]}", *found]) if line else ""
 
 
 def _refuse_open_questions(given: object, place: str = "") -> None:
