@@ -1,6 +1,7 @@
 """Building a project's tables in a test: without Dagster, or through the command."""
 
 import io
+import sys
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
@@ -13,6 +14,8 @@ from transit_assets.studies.graph import project_steps, steps_for
 from transit_assets.warehouse.database import warehouse
 from transit_assets.warehouse.runner import Runner
 from transit_assets.warehouse.steps import RunOptions
+
+TRANSIT = [sys.executable, "-m", "transit_assets.cli"]
 
 
 @contextmanager

@@ -1,9 +1,11 @@
+import re
 import shutil
 from datetime import date
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from tests.building import transit, write_crashes
 
@@ -40,3 +42,22 @@ def _trained_crashes(tmp_path_factory):
 def trained_crashes(_trained_crashes, tmp_path):
     """A copy of a project with a year of simulated crashes and a severity champion."""
     return shutil.copytree(_trained_crashes, tmp_path / "a copy")
+
+
+@pytest.fixture
+def page():
+    """A browser tab that may ask nothing of another machine. Its `errors` are the console's."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on the path")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
+        outside, page.errors = [], []
+        page.on("pageerror", lambda error: page.errors.append(error))
+        page.on("console", lambda said: said.type == "error" and page.errors.append(said.text))
+        page.route(
+            re.compile(r"^https?://(?!127\.0\.0\.1:)"),
+            lambda route: (outside.append(route.request.url), route.abort()),
+        )
+        yield page
+    assert outside == [] and page.errors == []

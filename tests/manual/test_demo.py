@@ -1,8 +1,5 @@
 """The demo, its pages in a browser, and the manual's examples run on it."""
 
-import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -10,59 +7,25 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
-from docs.reference import PAGES
-from tests.building import exported, transit
+from benchmarks.serving import ask, samples, served
+from tests.building import TRANSIT, exported, transit
+from tests.manual.reading import commands, examples
+from tests.offline import offline
 from transit_assets.report.blocks import Picker, Table
 from transit_assets.report.charts import Chart, Series
 from transit_assets.report.page import Page, Part, render_blocks, render_page
 from transit_assets.report.pictures import as_png
 
-ROOT = Path(__file__).parents[2]
 STUDIES = ["crash_severity", "crash_network", "route_health", "trip_time", "driver_risk"]
-OFFLINE_DEMO = """
-import sys
-def refuse(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo") and "127.0.0.1" not in str(arguments):
-        print("OUTSIDE", arguments)
-        raise OSError("the demo must stay on this machine")
-sys.addaudithook(refuse)
-from transit_assets.cli.main import main
-main()
-"""
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    command = [sys.executable, "-c", OFFLINE_DEMO, "demo", "-C", folder]
-    # Some libraries report usage only where they see no sign of a test.
-    plain = {k: v for k, v in os.environ.items() if k not in ("CI", "PYTEST_CURRENT_TEST")}
-    done = subprocess.run(command, capture_output=True, text=True, env=plain)
-    assert done.returncode == 0 and "OUTSIDE" not in done.stdout, done.stdout + done.stderr
+    with offline(tmp_path_factory.mktemp("guard")) as environment:
+        subprocess.run([*TRANSIT, "demo", "-C", folder], env=environment, check=True)
     return folder
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the path")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        problems = []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-        page.on("request", lambda asked: asked.url.startswith("http") and problems.append(asked))
-        yield page
-    assert problems == []
-
-
-def examples(language):
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    fence = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
-    return [block for path in pages for block in fence.findall(path.read_text("utf-8"))]
 
 
 def test_the_demo_answers_all_five_questions(demo):
@@ -106,25 +69,27 @@ def test_every_control_works_offline(demo, page, name, width):
     assert table.locator("th").first.text_content() in lines[0]
 
 
-def test_the_manuals_commands_and_code_run(demo, tmp_path, monkeypatch, capsys):
+def test_the_manuals_commands_and_code_run(demo, tmp_path, monkeypatch):
     folder = shutil.copytree(demo, tmp_path / "demo")
     monkeypatch.chdir(folder)
-    lines = [line for block in examples("sh") for line in block.replace("\\\n", "").splitlines()]
-    commands = [
-        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("transit ")
-    ]
-    # These need a folder of their own, or do not end.
-    commands = [words for words in commands if words[0] not in ("init", "demo", "ui")]
-    assert len(commands) >= 5
-    for words in commands:
+    # `init` is run in test_install.py, and `ui` in test_servers.py.
+    lines = [words for words in commands() if words[0] not in ("init", "ui")]
+    assert len(lines) >= 10
+    for words in lines:
         transit(folder, *words)
     for block in examples("python"):
         subprocess.run([sys.executable, "-c", block], check=True)
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_the_reference_pages_are_current(name):
-    assert (ROOT / "docs" / name).read_text("utf-8") == PAGES[name](), "Run `make reference`."
+@pytest.mark.parametrize("study", [study for study in STUDIES if study != "route_health"])
+def test_a_served_champion_agrees_with_predict(demo, tmp_path, study):
+    rows, given, out = samples(demo, study), tmp_path / "in.csv", tmp_path / "out.parquet"
+    rows.to_csv(given, index=False)
+    transit(demo, "predict", study, given, "-o", out)
+    with served(f"models:/{study}@champion", demo) as address:
+        answers = ask(address, rows)[0].select_dtypes("number")
+    assert answers.notna().all(axis=None) and answers.nunique().max() > 1
+    assert answers.to_numpy() == pytest.approx(pd.read_parquet(out)[answers.columns].to_numpy())
 
 
 def test_users_text_stays_text_in_a_page(page, tmp_path):

@@ -1,16 +1,14 @@
 import os
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.building import exported
+from tests.building import TRANSIT, exported
+from tests.manual.reading import ROOT
 
-ROOT = Path(__file__).parents[2]
 PLACES = {"py": "transit_assets/studies", "sql": "dbt_like_sql/features", "yml": "expectations"}
 
 
@@ -40,7 +38,7 @@ def test_the_manuals_example_needs_only_to_be_listed(tmp_path):
     (project / "transit.toml").write_text(
         'timezone = "UTC"\n[sources.defects]\nfiles = ["defects.csv"]\n[withdrawals]\ntrials = 1'
     )
-    command = [sys.executable, "-m", "transit_assets.cli", "run", "-C", project]
+    command = [*TRANSIT, "run", "-C", project]
     subprocess.run(
         command, cwd=checkout, env=os.environ | {"PYTHONPATH": str(checkout)}, check=True
     )

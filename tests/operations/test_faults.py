@@ -3,12 +3,12 @@ import shutil
 import threading
 from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
 from tests.building import exported, transit, write_crashes
 from transit_assets.studies import open_project
+from transit_assets.warehouse import validator
 from transit_assets.warehouse.database import locked
 
 STUDY = "crash_severity"
@@ -52,16 +52,21 @@ def test_a_broken_file_is_loud_and_leaves_the_last_good_outputs(trained_crashes,
     assert len(told) == 1
 
 
-def test_an_export_that_is_held_open_fails_clearly_and_loses_nothing(trained_crashes, monkeypatch):
-    def replace(path, target, replace=Path.replace):
-        if target.name == "crash_severity_scores.parquet":
-            raise PermissionError(13, "Access is denied")  # as Windows says it
-        return replace(path, target)
+def test_one_studys_failure_leaves_the_others_running(trained_crashes):
+    folder, settings = trained_crashes, trained_crashes / "transit.toml"
+    settings.write_text(f'{settings.read_text()}[sources.trips]\nfiles = ["trips.csv"]\n')
+    (folder / "trips.csv").write_text("Service unavailable\n")
+    write_crashes(folder, 10, date(2024, 1, 1), date(2024, 1, 2))
+    assert "trips.csv" in transit(folder, "score", status=1)
+    assert len(exported(folder, "crash_severity_scores")) == 3_010
+    page = (folder / "report.html").read_text("utf-8")
+    assert "trips.csv" in page and "3,010" in page
 
+
+def test_a_checker_that_dies_passes_no_table_and_is_started_again(trained_crashes):
     write_crashes(trained_crashes, 10, date(2024, 1, 1), date(2024, 1, 2))
-    with monkeypatch.context() as windows:
-        windows.setattr(Path, "replace", replace)
-        assert "another program holds it open" in transit(trained_crashes, "score", status=1)
+    validator.start().kill()
+    assert "Great Expectations stopped" in transit(trained_crashes, "score", status=1)
     assert len(exported(trained_crashes, "crash_severity_scores")) == 3_000
     assert "Scored 10 rows" in transit(trained_crashes, "score")
 
@@ -97,3 +102,17 @@ def test_a_second_run_waits_and_says_for_whom_while_readers_go_on(trained_crashe
     thread.join()
     assert order == ["first", "second"]
     assert messages[0].startswith("Waiting for") and "(process " in messages[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("timezone = “UTC”", "straight quotes"),
+        ('timezone =\xa0"UTC"', "no-break space"),
+        ('files = ["C:\\data\\crashes.csv"]', "with / in place"),
+    ],
+)
+def test_a_line_of_settings_that_cannot_be_read_is_quoted_with_its_cause(tmp_path, line, hint):
+    (tmp_path / "transit.toml").write_text(f"# Ours\n{line}\n", encoding="utf-8")
+    said = transit(tmp_path, "models", status=2)
+    assert line in said and hint in said

@@ -10,4 +10,4 @@ import pytest
 def test_a_killed_run_score_or_rollback_loses_nothing():
     command = [sys.executable, "-m", "benchmarks.kills", "--small"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert "3 of 3" in done.stdout, done.stderr
+    assert done.returncode == 0 and "| 3 |" in done.stdout, done.stderr
