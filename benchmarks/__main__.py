@@ -6,7 +6,7 @@ import sys
 NAMES = "ingest crash_severity crash_network stop_visits route_health trip_time driver_risk"
 
 failed = []
-for name in [*NAMES.split(), "demo", "year", "kills"]:
+for name in [*NAMES.split(), "demo", "interfaces", "year", "kills"]:
     print(f"\n## {name}\n\n| what | figure | target |\n|---|---|---|", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]]).returncode:
         failed.append(name)

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,10 +14,23 @@ REAL_DATA = Path(os.environ.get("TRANSIT_DATA", Path(__file__).parents[2] / "sha
 SMALL = "--small" in sys.argv
 
 # A child's peak memory starts from its parent's, so a small process stands between the two.
+# The checks run in a second process, so it also adds up what all of them hold.
 _WATCHER = """
-import os, subprocess, sys
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
-print(f"\\n{usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}")
+import contextlib, os, psutil, subprocess, sys, threading, time
+child, peak = subprocess.Popen(sys.argv[1:]), 0
+def watch():
+    global peak
+    while True:
+        time.sleep(0.25)
+        with contextlib.suppress(psutil.Error):
+            held = [p.memory_info() for p in psutil.Process().children(recursive=True)]
+            shared = [getattr(memory, "shared", 0) for memory in held]
+            peak = max(peak, sum(m.rss for m in held) - sum(shared) + max(shared, default=0))
+threading.Thread(target=watch, daemon=True).start()
+began = time.perf_counter()
+_, status, usage = os.wait4(child.pid, 0)
+peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+print(f"\\n{time.perf_counter() - began} {usage.ru_utime + usage.ru_stime} {peak / 1e9}")
 sys.exit(status != 0)
 """
 
@@ -33,20 +45,16 @@ class Cost:
 
 def measure(*command: object) -> Cost:
     """Run a command to its end, in a process of its own. Needs Linux or macOS."""
-    started = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-c", _WATCHER, *map(str, command)],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
     )
-    wall_s = time.perf_counter() - started
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stdout[-3000:]}")
     output, _, usage = done.stdout.rstrip().rpartition("\n")
-    cpu_s, peak = usage.split()
-    peak_gb = int(peak) / 1e9 * (1 if sys.platform == "darwin" else 1024)
-    return Cost(wall_s, float(cpu_s), peak_gb, output)
+    return Cost(*map(float, usage.split()), output)
 
 
 def transit(*words: object) -> Cost:

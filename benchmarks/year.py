@@ -3,14 +3,17 @@
 import shutil
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import dagster as dg
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from benchmarks.measure import SMALL, scratch, show
 from tests.building import built
+from transit_assets.modeling import gate
 from transit_assets.modeling.registry import Registry
-from transit_assets.modeling.tracking import open_store
 from transit_assets.orchestration.instance import home
 from transit_assets.orchestration.jobs import definitions
 from transit_assets.simulation.crashes import LEVELS, simulate_crashes
@@ -73,15 +76,25 @@ def is_refused(folder: Path, path: Path, content: bytes) -> bool:
     return refused
 
 
-def follows_the_rules(figures: dict[str, float], metric: str, winner: str) -> bool:
-    """What can be told from the mean losses alone, without the gate's own bootstrap."""
-    challenger, baseline = (figures[f"{role}_{metric}"] for role in ("challenger", "baseline"))
-    champion = figures.get(f"champion_{metric}")
-    if winner == "challenger":
-        return challenger < baseline
-    if winner == "champion":
-        return challenger >= baseline or challenger > champion
-    return champion is None or baseline < champion
+def by_the_rules(challenger, baseline, champion, clusters, baseline_wins, seed) -> str:
+    """The design's gate, written again on SciPy's bootstrap, from each test row's losses."""
+
+    def clearly_beats(one: np.ndarray, other: np.ndarray) -> bool:
+        gaps = pd.Series(one - other).groupby(clusters)
+        found = stats.bootstrap(
+            (gaps.sum(), gaps.size()),
+            lambda sums, sizes, axis: sums.sum(axis) / sizes.sum(axis),
+            paired=True,
+            method="percentile",
+            rng=seed,
+        )
+        return found.confidence_interval.high < 0
+
+    if champion is None:
+        return "challenger" if clearly_beats(challenger, baseline) else "baseline"
+    if challenger.mean() < baseline.mean() and not clearly_beats(champion, challenger):
+        return "challenger"
+    return "baseline" if baseline_wins and clearly_beats(baseline, champion) else "champion"
 
 
 def mirrors_the_files(folder: Path, fresh: Path) -> bool:
@@ -97,7 +110,7 @@ def mirrors_the_files(folder: Path, fresh: Path) -> bool:
     return contents(folder) == contents(fresh)
 
 
-def main() -> None:
+def main(gate_calls: list) -> None:
     with scratch() as root:
         scenario = Scenario(901, days=365, start=MONTHS[0].start_time.date(), sources=("trips",))
         write_operator(root, scenario)
@@ -122,15 +135,20 @@ def main() -> None:
             if any(c.name in ("drift", "unseen_categories") and not c.passed for c in checks):
                 drifted.append(number)
 
-        store, right = open_store(project), []
-        for study in STUDIES:
-            for version in Registry(project, study).versions():
-                run = store.get_run(store.get_model_version(study, version.number).run_id)
-                tags = version.tags
-                right.append(follows_the_rules(run.data.metrics, tags["metric"], tags["winner"]))
+        versions = [version for study in STUDIES for version in Registry(project, study).versions()]
+        right = [
+            version.tags["winner"] == by_the_rules(*call.args, **call.kwargs)
+            for version, call in zip(
+                sorted(versions, key=lambda version: version.created_at), gate_calls, strict=True
+            )
+        ]
         show("months with drift", str(drifted), f"first in {SHIFT_MONTH}")
         show("a broken and an overwritten file are refused", str(all(refused)), "True")
-        show("gate decisions that agree with the losses", f"{sum(right)} of {len(right)}", "all")
+        show(
+            "gate decisions that a second working agrees with",
+            f"{sum(right)} of {len(right)}",
+            "all",
+        )
         show(
             "tables equal a build from nothing",
             str(mirrors_the_files(folder, root / "new")),
@@ -142,4 +160,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with patch.object(gate, "decide", wraps=gate.decide) as decide:
+        main(decide.call_args_list)
