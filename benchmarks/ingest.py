@@ -137,7 +137,7 @@ def past_the_limits(folder: Path) -> dict[str, str]:
     (folder / "line.csv").write_bytes(header + noise * 3)
     (folder / "columns.csv").write_bytes(wide)
     (folder / "nested.json").write_text('{"a":' * 1_000_000 + "1" + "}" * 1_000_000)
-    (folder / "nested.jsonl").write_text('{"killed":0,"injured":1}\n{"a":' + "[" * 1_000_000)
+    (folder / "nested.jsonl").write_text('{"killed":0}\n{"a":' + "[" * 1_000_000 + "\n")
     (folder / "keys.jsonl").write_text(json.dumps(dict.fromkeys(range(200_000), 1)))
     zipped(folder / "bomb.zip", {"crashes.csv": header + same})
     packed = gzip.compress(b"0,0\n" * 10_000_000)
@@ -151,11 +151,9 @@ def past_the_limits(folder: Path) -> dict[str, str]:
     workbook(folder / "cells.xlsx", corner + cell % (b"ALL1048576", b"x"))
     workbook(folder / "bomb.xlsx", corner + b" " * len(same))
 
-    feed = dict.fromkeys(("trips.txt", "stop_times.txt", "calendar.txt"), b"")
-    stops = b"stop_id,stop_lat,stop_lon\n"
-    zipped(folder / "gtfs-line.zip", feed | {"stops.txt": stops + noise})
-    zipped(folder / "gtfs-columns.zip", feed | {"stops.txt": wide})
-    zipped(folder / "gtfs-bomb.zip", feed | {"stops.txt": stops + same})
+    feed = dict.fromkeys(("stops.txt", "trips.txt", "stop_times.txt", "calendar.txt"), b"")
+    for name, content in (("line", noise), ("columns", wide), ("bomb", same)):
+        zipped(folder / f"gtfs-{name}.zip", feed | {"agency.txt": content})
     return {
         "line.csv": f"a line of {3 * size // 1_000_000} MB",
         "columns.csv": "200,000 columns",
@@ -185,13 +183,10 @@ def refusal(what: str, *words: object) -> None:
 def refusals() -> None:
     with scratch() as folder:
         for name, what in past_the_limits(folder).items():
-            if name.startswith("gtfs"):  # of which `init` reads only the time zone
-                project(folder, "gtfs", name)
-                refusal(what, "run", "timetable", "-C", folder)
-                continue
+            source, table = ("gtfs", "timetable") if "gtfs" in name else ("crashes", "raw_crashes")
             refusal(what, "init", folder / name, "-C", folder / "new")
-            project(folder, "crashes", name)
-            refusal(what, "run", "raw_crashes", "-C", folder)
+            project(folder, source, name)
+            refusal(what, "run", table, "-C", folder)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ source:
   id: driver_id
   units: {driving_hours: h, service_hours: h, peak_hours: h, mean_speed: m/s, speed_sd: m/s,
     stop_speed_max: m/s, stop_speed_mean: m/s, stop_speed_sd: m/s}
+  usual: {driving_hours: [0, 24], service_hours: [0, 24], peak_hours: [0, 24], mean_speed: [0, 28]}
   hints: [driving, telematics]
   aliases:
     driving_hours: [hours_driven, driving_time]

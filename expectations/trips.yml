@@ -7,6 +7,7 @@ source:
   after: {actual_trip_end: actual_trip_start, schedule_trip_end: schedule_trip_start}
   near: {schedule_trip_start: actual_trip_start}
   units: {run_time_s: s}
+  usual: {run_time_s: [150, 86400]}
   hints: [trip, journey, run]
   aliases:
     actual_trip_start: [actual_start, actual_departure, trip_start, start_time, departure_time,

@@ -168,3 +168,25 @@ def test_counts_and_a_clock_beside_the_parts_of_a_date_are_found(tmp_path):
         "injured": "No. of injuries",
         "occurred_at": {"year": "an", "month": "mois", "day": "jour", "hour": "hrmn"},
     }
+
+
+def test_a_weekday_is_no_day_of_the_month_and_a_ruined_time_is_still_the_time(tmp_path):
+    rows = "".join(f"2023,5,{n % 7 + 1},0,1\n" for n in range(21))
+    sources = drafted(
+        tmp_path,
+        crashes=f"Year,Month,Day,Killed,Injured\n{rows}",
+        log="vehicle_id,timestamp,lat,lon\n12,1.68828E+12,45.5,-73.5\n",
+    )["sources"]
+    assert sources["crashes"]["columns"] == {"occurred_at": {"year": "Year", "month": "Month"}}
+    assert sources["pings"]["columns"]["event_timestamp"] == "timestamp"
+
+
+def test_a_feed_is_known_by_its_files_whatever_their_case(tmp_path):
+    with zipfile.ZipFile(tmp_path / "FEED.ZIP", "w") as archive:
+        archive.writestr("A/STOP_TIMES.TXT", "")
+        archive.writestr("A/AGENCY.TXT", "agency_timezone\nEurope/Oslo\n")
+    settings = drafted(tmp_path)
+    assert (settings["timezone"], settings["sources"]) == (
+        "Europe/Oslo",
+        {"gtfs": {"files": ["FEED.ZIP"]}},
+    )

@@ -251,3 +251,29 @@ def test_arcgis_features_are_placed(staged):
     assert staged({"features": [feature]}).rows("severity, latitude, longitude") == [
         ("X", 40.7, -74)
     ]
+
+
+def test_dates_that_a_spreadsheet_half_swapped_are_refused(staged):
+    days = [date(2024, day, 1) if day <= 12 else f"{day}/01/2024" for day in range(1, 29)]
+    book = workbook(A=[["occurred_at", "severity"], *([day, "X"] for day in days)])
+    with pytest.raises(DataError, match="swapped day and month"):
+        staged(book, date_order="dmy")
+
+
+def test_a_sheet_s_row_has_the_limit_of_a_line(staged, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", 100)
+    with pytest.raises(DataError, match="line 2: the line is longer than the limit"):
+        staged(workbook(A=[["severity", "note"], ["X", "a" * 200]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (("severity\n" + "Ferido não grave\n" * 3).encode() + b"N\xe3o\n", "partly UTF-8"),
+        (b"%PDF-1.4\n", "is a PDF"),
+        (gzip.compress(b"a.csv".ljust(257, b"\0") + b"ustar\0"), "tar archive"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_called_what_it_is(staged, content, message):
+    with pytest.raises(DataError, match=message):
+        staged(content)

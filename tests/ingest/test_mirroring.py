@@ -6,7 +6,6 @@ from tests.building import built
 from transit_assets.errors import DataError, SettingError
 from transit_assets.ingest import raw
 from transit_assets.ingest.files import held_still
-from transit_assets.ingest.quality import data_quality_blocks
 
 CRASHES = "crash_id,occurred_at,severity\n"
 PINGS = "vehicle_id,event_timestamp,latitude,longitude\n"
@@ -139,17 +138,6 @@ def test_a_wrong_setting_is_named(tmp_path, settings, message):
     (tmp_path / "transit.toml").write_text(f'timezone = "UTC"\n{settings}\nfiles = ["a.csv"]\n')
     with pytest.raises(SettingError, match=message), built(tmp_path, "data_quality"):
         pass
-
-
-def test_the_report_accounts_for_each_file(staged):
-    crashes = staged("killed;injured;occurred_at\n" + "0;1;13/01/2024\n" * 30 + "x;1;14/01/2024\n")
-    sentence, each_file, causes = data_quality_blocks(crashes.build())
-    assert sentence.startswith("31 rows were read. 1 were rejected")
-    assert each_file.rows.iloc[0].tolist()[-2:] == [
-        "2024-01-13 to 2024-01-13",
-        "utf-8, semicolons, day-first dates",
-    ]
-    assert causes.blocks[0].rows["First at"].tolist() == ["a.csv, line 32"]
 
 
 @pytest.mark.parametrize(

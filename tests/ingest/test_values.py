@@ -284,3 +284,29 @@ def test_run_times_in_minutes_ask_for_their_unit(staged):
 def test_a_trace_of_rain_is_none(staged):
     weather = staged("observed_at,precipitation\n2024-05-01,T\n2024-05-02,1.5\n", "weather")
     assert weather.rows("precipitation") == [0, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("clocks", "first"),
+    [
+        ("9.3 4 10.05 11.15 12.45 13.59", "09:30"),
+        ("9.25 4 10.5 11.75", "09:15"),
+        ("07:00-08:00 08:00-09:00 09:00-10:00 22:00-23:00", "07:00"),
+        ("07:00-05:00 08:00-05:00 09:00-04:00 22:00-04:00", "08:00"),
+    ],
+)
+def test_a_column_shows_what_its_clocks_are(staged, clocks, first):
+    text = "day,clock,severity\n" + "".join(f"2024-05-01,{c},X\n" for c in clocks.split())
+    crashes = staged(text, columns={"occurred_at": ["day", "clock"]})
+    assert crashes.times("occurred_at")[0] == f"2024-05-01 {first}:00"
+
+
+def test_times_without_their_am_and_pm_are_refused(staged):
+    rows = "".join(f"2024-05-01 {n % 12 + 1}:{n:02},X\n" for n in range(60))
+    with pytest.raises(DataError, match="lack AM and PM"):
+        staged(f"occurred_at,severity\n{rows}")
+
+
+def test_hours_of_driving_in_minutes_ask_for_their_unit(staged):
+    with pytest.raises(DataError, match='driving_hours = "min"'):
+        staged("driver_id,date,driving_hours\n1,2024-05-01,450\n", "driving_days")

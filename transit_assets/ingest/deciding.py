@@ -90,6 +90,12 @@ def _shown(evidence: Evidence) -> Formats:
 
 def _order(source: MappedSource, where: str, shown: Orders, beside: Iterable[set[str]]) -> str:
     stray, likely = STRAY_SHARE * shown.dates, shown.likely
+    if shown.is_half_read:
+        raise DataError(
+            f"{where}: dates up to the 12th are written one way and later ones another, as when a "
+            "spreadsheet has swapped day and month wherever it could. Use the file as it was "
+            "before a spreadsheet opened it."
+        )
     setting = source.settings.date_order
     if setting and (setting in likely or shown.misfits[setting] <= stray):
         return setting

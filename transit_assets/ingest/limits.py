@@ -1,5 +1,8 @@
 """The limits on input, each well above real files. docs/files.md states them."""
 
+from collections.abc import Sequence
+from zipfile import ZipInfo
+
 from transit_assets.errors import DataError
 
 MB = 1_000_000
@@ -43,6 +46,14 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
             f"{name} expands to over {EXPANSION} times its size, which is the limit. "
             "If it really is data, unpack it or save it as CSV, and list that under `files`."
         )
+
+
+def check_zip(name: str, packed: int, members: Sequence[ZipInfo]) -> None:
+    if len(members) > ARCHIVE_MEMBERS:
+        raise DataError(
+            f"{name} holds over {ARCHIVE_MEMBERS:,} files, which is the limit. Unpack it."
+        )
+    check_expansion(name, packed, sum(member.file_size for member in members))
 
 
 def long_line(name: str, line: int) -> DataError:

@@ -16,7 +16,6 @@ SPEED_SAMPLE_ROWS, SPEED_SAMPLE_FILES = 200_000, 400
 SPEED_FIXES = 20_000
 """Of a file's sample, the rows of as few vehicles as give this many."""
 SPEED_AGREES = (0.6, 1.45)
-SHORTEST_USUAL_TRIP_S = 150
 
 
 def settle_precision(con: Connection, source: MappedSource) -> str | None:
@@ -77,16 +76,37 @@ def check_speeds(con: Connection, source: MappedSource, files: Sequence[str]) ->
                 )
 
 
-def check_run_times(con: Connection, source: MappedSource) -> None:
-    """Refuse run times that are too short to be seconds, unless `units` says what they are."""
-    if "run_time_s" not in source.rules.units or source.settings.units:
+def check_units(con: Connection, source: MappedSource) -> None:
+    """Refuse a column whose usual value cannot be in our unit, unless `units` says that it is."""
+    for column, (low, high) in source.rules.usual.items():
+        unit = source.rules.units[column]
+        query = f"select file, median({column}) from {source.table.relation} group by 1 order by 1"
+        for file, usual in () if column in source.units else con.execute(query).fetchall():
+            if usual and not low <= usual <= high:
+                fitting = (
+                    u for u, (factor, _) in UNITS[unit].items() if low <= usual * factor <= high
+                )
+                raise DataError(
+                    f"{file}: the usual {column} is {usual:g}, which is hardly in {unit}. Give its "
+                    f'unit, as in units = {{ {column} = "{next(fitting, unit)}" }}, under '
+                    f"{source.section}."
+                )
+
+
+def check_clocks(con: Connection, source: MappedSource) -> None:
+    """Refuse times that have lost their AM and PM."""
+    if (precision := f"{source.rules.date}_precision") not in source.table.columns:
         return
-    query = (
-        f"select file, median(run_time_s) from {source.table.relation} group by all order by all"
+    query = sql.render(
+        sql.model("twelve_hour_files"),
+        table=sql.Sql(source.table.relation),
+        time=sql.Sql(source.rules.date),
+        precision=sql.Sql(precision),
+        zone=source.zone,
     )
-    for file, usual in con.execute(query).fetchall():
-        if usual and usual < SHORTEST_USUAL_TRIP_S:
-            raise DataError(
-                f"{file}: the usual run time is {usual:g}, which is short for seconds. Put "
-                f'units = {{ run_time_s = "min" }}, or "h" or "s", under {source.section}.'
-            )
+    for (file,) in con.execute(query).fetchall():
+        raise DataError(
+            f"{file}: every time is from 1:00 to 12:59, so they seem to lack AM and PM. Export "
+            "them with it in the same cell, or by the 24-hour clock; or map only the date to "
+            f"{source.rules.date} under {source.section}."
+        )

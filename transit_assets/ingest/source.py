@@ -48,6 +48,8 @@ class Declaration(BaseModel):
     """Stage only new and changed files. For a source with no text columns to respell."""
     units: dict[str, str] = {}
     """Our unit of each column that may be given in another."""
+    usual: dict[str, tuple[float, float]] = {}
+    """For such a column, the bounds of a file's median. Outside them its unit is asked for."""
     reserved: list[str] = []
     """Names that later tables add. A user's column that has one gets a suffix."""
     hints: list[str] = []
@@ -143,12 +145,14 @@ class MappedSource:
             if parts and all(any(key in keys for key in names) for names in parts.values())
         ]
 
+    @property
+    def units(self) -> dict[str | None, str]:
+        """The unit that the settings give for each of our columns."""
+        return {self._unit_column(n): unit_name(unit) for n, unit in self.settings.units.items()}
+
     def conversion(self, ours: str) -> tuple[float, float]:
         """The factor and the shift from the files' unit to ours."""
-        for name, unit in self.settings.units.items():
-            if ours in self.rules.units and self._unit_column(name) == ours:
-                return UNITS[self.rules.units[ours]][unit_name(unit)]
-        return 1, 0
+        return UNITS[self.rules.units[ours]][self.units[ours]] if ours in self.units else (1, 0)
 
     def _unit_column(self, name: str) -> str | None:
         key = name_key(name)

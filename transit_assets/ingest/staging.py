@@ -74,7 +74,8 @@ class _Staging:
 
         verdicts.refuse_rejections(con, source, self.parts)
         refining.check_speeds(con, source, fresh)
-        refining.check_run_times(con, source)
+        refining.check_units(con, source)
+        refining.check_clocks(con, source)
         self.learnt.precision = refining.settle_precision(con, source)
         self._drop_repeats(fresh)
         if lost := had and had - mirroring.dates_of(build, source, fresh):

@@ -43,7 +43,9 @@ class FileSurvey:
                 self.days[ours].update(date_texts(cells(batch, parts["value"])))
                 if "clock" in parts:
                     texts = known(cells(batch, parts["clock"]).unique(), source.settings.missing)
-                    self.clocks[ours].update(texts.filter(matches(texts, r"^[\d.,]+$")).to_pylist())
+                    self.clocks[ours].update(
+                        texts.filter(matches(texts, rf"^[\d.,]+$|{dates.RANGE}")).to_pylist()
+                    )
                 elif f"{ours}_precision" in source.table.columns and not self.has_clock:
                     self._add_midnights(cells(sample, parts["value"]))
             elif column.type in ("number", "integer") and parts:

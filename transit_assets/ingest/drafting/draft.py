@@ -1,37 +1,27 @@
 """A project's settings, worked out from its files. What they cannot show is asked."""
 
-import glob
-import os
-import re
 import zoneinfo
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from transit_assets.errors import DataError
 from transit_assets.ingest import deciding
-from transit_assets.ingest.choosing import source_tables
 from transit_assets.ingest.drafting import vocabulary
 from transit_assets.ingest.drafting.matching import Match, known_names, likely_matches, match
-from transit_assets.ingest.drafting.samples import gtfs_agency, gtfs_timezone, plain, samples_of
-from transit_assets.ingest.files import list_files, matching
+from transit_assets.ingest.drafting.reading import read_through
+from transit_assets.ingest.drafting.samples import plain, samples_of
+from transit_assets.ingest.drafting.series import globs_for, in_series, relative
+from transit_assets.ingest.files import list_files
 from transit_assets.ingest.formats.decoding import WESTERN, code_page
-from transit_assets.ingest.joins import cells
+from transit_assets.ingest.gtfs.feeds import feed_timezone, is_feed, list_feeds
 from transit_assets.ingest.names import name_key
 from transit_assets.ingest.source import PLACE, MappedSource, declaration, tabular_sources
-from transit_assets.ingest.survey import FileSurvey
 from transit_assets.ingest.values.places import zones_near
-from transit_assets.ingest.values.text import by_distinct, fold, known
 from transit_assets.settings.sources import Source
-
-FILES_OF_A_SERIES = 12
-ROWS_OF_A_LONG_FILE = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -59,16 +49,17 @@ class Draft:
 
 def draft_settings(paths: Sequence[Path], folder: Path, ask: Ask) -> Draft:
     draft, zone = Draft(), None
-    feeds = {path: agency for path in paths if (agency := gtfs_agency(path))}
-    tables = [path for path in paths if path not in feeds]
-    if loose := [path.parent for path in tables if path.name == "stop_times.txt"]:
-        feeds |= {feed: feed / "agency.txt" for feed in loose}
-        tables = [p for p in tables if not (p.parent in loose and p.suffix == ".txt")]
+    # A feed may be given as its own files, as by `*`.
+    loose = [path.parent for path in paths if path.name == "stop_times.txt"]
+    feeds = list(dict.fromkeys([*filter(is_feed, paths), *loose]))
+    tables = [p for p in paths if p not in feeds and not (p.parent in loose and p.suffix == ".txt")]
     if feeds:
-        draft.sources["gtfs"] = {"files": [_relative(path, folder) for path in feeds]}
-        zone = next(filter(None, map(gtfs_timezone, feeds.values())), None)
+        globs = [relative(path, folder) for path in feeds]
+        draft.sources["gtfs"] = {"files": globs}
+        zones = (feed_timezone(*feed) for feed in list_feeds(folder, globs).items())
+        zone = next(filter(None, zones), None)
 
-    files = list_files(folder, [_relative(path, folder) for path in tables]) if tables else {}
+    files = list_files(folder, [relative(path, folder) for path in tables]) if tables else {}
     matches = _matches(files, draft, ask, WESTERN)
     if not matches and not feeds:
         raise DataError(
@@ -103,30 +94,7 @@ def _matches(
     files: dict[str, Path], draft: Draft, ask: Ask, encoding: str
 ) -> list[tuple[list[str], Match]]:
     return [
-        one for names in _series(files) for one in _recognised(names, files, draft, ask, encoding)
-    ]
-
-
-def _relative(path: Path, folder: Path) -> str:
-    path, folder = Path(os.path.abspath(path)), Path(os.path.abspath(folder))  # noqa: PTH100
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
-
-
-def _pattern(name: str) -> str:
-    """The glob that would also match next month's export."""
-    place, slash, last = glob.escape(name).rpartition("/")
-    return place + slash + re.sub(r"\d{4,}([-_T]\d+)*", "*", last)
-
-
-def _series(files: dict[str, Path]) -> list[list[str]]:
-    """Files one by one; but a long series of dated ones together, since they are alike."""
-    grouped = defaultdict(list)
-    for name in files:
-        grouped[_pattern(name)].append(name)
-    return [
-        series
-        for names in grouped.values()
-        for series in ([names] if len(names) > FILES_OF_A_SERIES else [[name] for name in names])
+        one for names in in_series(files) for one in _recognised(names, files, draft, ask, encoding)
     ]
 
 
@@ -140,7 +108,9 @@ def _recognised(
                 s for s in samples_of(files[name], name, known_names(), encoding) if s.columns
             ]
         except DataError as error:
-            draft.left_out[name] = str(error).removeprefix(name).lstrip(", ")
+            draft.left_out[name] = (
+                str(error).replace(f"{name} ", "it ", 1).removeprefix(f"{name}, ")
+            )
             continue
         likely = [likely_matches(sample) for sample in samples]
         sure = [some[0] for some in likely if len(some) == 1]
@@ -178,7 +148,7 @@ def _add_source(
         header = [column.name for column in best.sample.columns]
         text = f"Which column of {best.sample.file} is {ours}?"
         columns[ours] = ask(Question("column", text, choices or header))
-    settings: dict[str, Any] = {"files": _globs(names, folder)}
+    settings: dict[str, Any] = {"files": globs_for(names, folder)}
     draft.sources[source] = settings
     if encoding:
         settings["encoding"] = encoding
@@ -209,7 +179,7 @@ def _add_source(
         encoding=_likeliest(encoding or WESTERN),
     )
     mapped = MappedSource(source, so_far, "UTC")
-    doubt, severities = _read_through(mapped, {name: files[name] for name in names})
+    doubt, severities = read_through(mapped, {name: files[name] for name in names})
     if doubt:
         orders = " or ".join(deciding.ORDER_WORDS[order] for order in doubt.orders)
         text = f"Are dates such as {doubt.example} in {source} {orders}?"
@@ -258,59 +228,6 @@ def _either(one: Any, other: Any) -> Any:
     if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
         return {part: _either(one[part], other[part]) for part in one}
     return None
-
-
-def _globs(names: list[str], folder: Path) -> list[str]:
-    """A pattern stands for dated names, unless it would take in a file that was not given."""
-    globs = []
-    for pattern in dict.fromkeys(map(_pattern, names)):
-        own = [name for name in names if _pattern(name) == pattern]
-        is_safe = pattern != glob.escape(own[0]) and set(matching(folder, [pattern])) == set(own)
-        globs += [pattern] if is_safe and re.search(r"\w", Path(pattern).name) else own
-    return globs
-
-
-def _read_through(
-    source: MappedSource, files: dict[str, Path]
-) -> tuple[deciding.OrderInDoubt | None, list[str]]:
-    """Whether the order of dates is in doubt, and the severities, the commonest first."""
-    is_long, evidence = source.rules.incremental, {}
-    counts, spelled = Counter[str](), dict[str, str]()
-    names = list(files)[:: len(files) // FILES_OF_A_SERIES + 1] if is_long else list(files)
-    for name in names:
-        survey, rows = FileSurvey(source, ()), 0
-        with suppress(DataError):  # the run will say what is wrong with it
-            for table in source_tables(
-                source, files[name], name, source.check_header, source.expected
-            ):
-                for batch in table.batches:
-                    survey.add(batch)
-                    _count_severities(source, batch, counts, spelled)
-                    if is_long and (rows := rows + len(batch)) > ROWS_OF_A_LONG_FILE:
-                        break
-        evidence[name] = survey.finished()
-    usual, doubt = deciding.agreed(evidence.values()), None
-    for name, shown in evidence.items():
-        try:
-            deciding.decide(source, name, [], shown, ".", usual)
-        except deciding.OrderInDoubt as error:
-            doubt = doubt or error
-        except DataError:
-            continue
-    return doubt, [spelled[key] for key, _ in counts.most_common()]
-
-
-def _count_severities(
-    source: MappedSource, batch: pa.Table, counts: Counter[str], spelled: dict[str, str]
-) -> None:
-    if "severity" in source.parts:
-        column = by_distinct(cells(batch, source.parts["severity"]["value"]), known)
-        values, rows = column.drop_null().value_counts().flatten()
-        for key, value, count in zip(
-            fold(values).to_pylist(), values.to_pylist(), rows.to_pylist(), strict=True
-        ):
-            counts[key] += count
-            spelled.setdefault(key, value)
 
 
 def _levels(severities: list[str], found: Match, ask: Ask) -> Sequence[str] | Question:

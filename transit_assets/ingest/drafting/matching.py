@@ -156,8 +156,14 @@ def _time(free: list[Sampled], source: str, ours: str) -> Any:
                 return parts | {part: clock.name}
         if not fitting or (part == "year" and fitting[0].time_kind != "year"):
             break
+        if part == "day" and fitting[0].is_weekday:
+            break
         parts[part] = fitting[0].name
-    return parts
+    # A column that says it is the date is mapped though it is ruined, so that the run says so.
+    called = [c for c in named + others if c in named or c.words in vocabulary.SURELY_WHEN]
+    return parts or next(
+        (c.name for c in called if is_only_time and len(c.values) and c.time_kind is None), None
+    )
 
 
 def _by_values(found: Match, free: list[Sampled]) -> None:
@@ -215,7 +221,8 @@ def _score(found: Match, needed: set[str]) -> float:
         is_near = is_hinted or all(found.lacking.values())
         return (0.5 + 0.01 * len(found.columns) + 4 * all(found.lacking.values())) * is_near
     is_bare = not rules.one_of and len(needed) <= 2 and len(optional) <= (rules.date is None)
-    is_map = "GeoJSON" in sample.formats or len(sample.columns) <= 4
+    is_small = len(sample.columns) <= 4 and not _named(sample.columns, "pings", "vehicle_id")
+    is_map = "GeoJSON" in sample.formats or is_small
     if is_bare and not is_hinted and not (is_map and set(PLACE) <= needed):
         return 0
     return (

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,6 @@ import pyarrow.compute as pc
 from transit_assets.errors import DataError
 from transit_assets.ingest.files import held_still
 from transit_assets.ingest.formats.any_file import read_tables
-from transit_assets.ingest.formats.delimited import read_delimited
 from transit_assets.ingest.formats.table import Request
 from transit_assets.ingest.joins import cells
 from transit_assets.ingest.names import is_unnamed, name_key
@@ -75,7 +73,18 @@ class Sampled:
             if _mostly(~np.isnan(read.wall) & (read.precision > dates.YEAR)):
                 return "instant" if np.nansum(read.wall % DAY_S) else "date"
         style = dates.clock_style(values.to_pylist()) or "hhmm"
-        return "clock" if _mostly(~np.isnan(read_clocks(values, "UTC", style)[0])) else None
+        is_clock = ~np.isnan(read_clocks(values, "UTC", style)[0])
+        # A roster has words for its days off.
+        return (
+            "clock"
+            if _mostly(is_clock) or (is_clock & matches(values, ":")).sum() > len(values) / 2
+            else None
+        )
+
+    @property
+    def is_weekday(self) -> bool:
+        """Of a column called "day": whether it is the day of the week, by name or by number."""
+        return self.numbers is None or (len(self.numbers) >= 20 and self.numbers.max() <= 7)
 
     def mostly_matches(self, pattern: str) -> bool:
         return _mostly(matches(pc.utf8_lower(self.values), pattern))
@@ -101,6 +110,8 @@ def samples_of(path: Path, name: str, expected: set[str], encoding: str) -> list
     found = []
     with held_still(path, name):
         for table in read_tables(path, Request(name, expected, encoding)):
+            if table.name.lower().endswith("/stop_times.txt"):
+                raise DataError(f"{name} has a GTFS feed within another archive. Unpack it once.")
             batch = next(filter(len, table.batches), pa.table({}))
             batch = batch.take(np.arange(0, len(batch), len(batch) // ROWS + 1))
             columns = [
@@ -113,33 +124,6 @@ def samples_of(path: Path, name: str, expected: set[str], encoding: str) -> list
             if len(found) == TABLES_IN_A_FILE:
                 break
     return found
-
-
-def gtfs_agency(path: Path) -> Path | zipfile.Path | None:
-    """Where agency.txt would be, if this zip or folder is a GTFS feed."""
-    if path.is_dir():
-        return path / "agency.txt" if (path / "stop_times.txt").exists() else None
-    if not zipfile.is_zipfile(path):
-        return None
-    try:
-        names = zipfile.ZipFile(path).namelist()
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        return None
-    for name in sorted(names, key=len):
-        if name.rpartition("/")[2] == "stop_times.txt":
-            return zipfile.Path(path, name.replace("stop_times.txt", "agency.txt"))
-    return None
-
-
-def gtfs_timezone(agency: Path | zipfile.Path) -> str | None:
-    try:
-        with agency.open("rb") as stream:
-            for batch in read_delimited(stream, Request("agency.txt", ["agency_timezone"])).batches:
-                for zone in known(cells(batch, ["agency_timezone"])).drop_null().to_pylist():
-                    return zone
-    except (OSError, KeyError, RuntimeError, zipfile.BadZipFile, DataError):
-        pass  # then it is asked for, and the run says what is wrong with the feed
-    return None
 
 
 def _mostly(truths: np.ndarray) -> bool:

@@ -23,6 +23,7 @@ WHEN = (
     "timestamp datetime date_time event_time event_timestamp data_hora fecha_hora date data fecha "
     "datum service_date day time ts hora horario heure"
 )
+SURELY_WHEN = ("timestamp", "datetime", "date_time", "date")
 TIME_PARTS = {
     "year": r"(^|_)(year|yr|ano|annee|an|jahr)",
     "month": r"(^|_)(month|mes|mois|monat)$",

@@ -5,6 +5,7 @@ import gzip
 import io
 import itertools
 import lzma
+import re
 import struct
 import zipfile
 import zlib
@@ -29,6 +30,12 @@ _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _ZIP, _PARQUET, _OLD_WORKBOOK = (b"PK\3\4", b"PK\5\6"), b"PAR1", b"\xd0\xcf\x11\xe0"
+_NOT_READ = {
+    rb"%PDF-": "a PDF. Export the table as CSV or a workbook",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or Zstandard archive. Unpack it",
+    rb".{257}ustar[\0 ]": "a tar archive. Unpack it",
+    rb"SQLite format 3|....Standard (Jet|ACE) DB": "a database. Export its table as CSV",
+}
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".md", ".html", ".htm", ".xml", ".png", ".jpg", ".rtf")
 _DAMAGE = (EOFError, OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error)
 
@@ -40,12 +47,15 @@ def read_tables(path: Path, request: Request) -> Iterator[TextTable]:
 
 
 def _tables(stream: io.BufferedReader, request: Request, depth: int) -> Iterator[TextTable]:
-    name, start = request.name, stream.peek(16)[:16]
+    name, start = request.name, stream.peek(300)[:300]
     if depth > limits.ARCHIVE_DEPTH:
         raise DataError(
             f"{name} is inside more than {limits.ARCHIVE_DEPTH} archives, which is the limit. "
             "Unpack it."
         )
+    for magic, what in _NOT_READ.items():
+        if re.match(magic, start, re.DOTALL):
+            raise DataError(f"{name} is {what}.")
     if opener := next((o for magic, o in _COMPRESSED.items() if start.startswith(magic)), None):
         yield from _tables(_unpacking(opener(stream), name, stream.raw.tell), request, depth + 1)
     elif start.startswith((*_ZIP, _PARQUET, _OLD_WORKBOOK)):
@@ -73,12 +83,7 @@ def _zipped(stream: IO[bytes], size: int, request: Request, depth: int) -> Itera
     with _whole_archive(request.name):
         archive = zipfile.ZipFile(stream)
         members = archive.infolist()
-        if len(members) > limits.ARCHIVE_MEMBERS:
-            raise DataError(
-                f"{request.name} holds over {limits.ARCHIVE_MEMBERS:,} files, which is the "
-                "limit. Unpack it."
-            )
-        limits.check_expansion(request.name, size, sum(member.file_size for member in members))
+        limits.check_zip(request.name, size, members)
         if is_workbook := workbook.is_workbook(archive):
             workbook.check_extent(archive, request.name)
     if is_workbook:

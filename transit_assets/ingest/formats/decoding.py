@@ -1,6 +1,7 @@
 """A stream of bytes as blocks of whole lines in UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -95,14 +96,25 @@ def _encoding(sample: bytes, request: Request) -> str:
     if not fitting:
         raise _not_text(request.name)
     encoding = fitting[0]
-    page = code_page(request.zone)
-    if encoding == WESTERN and not request.encoding and (page or mess[WESTERN] > GARBLED):
+    if encoding == WESTERN and not request.encoding:
+        _refuse_if_in_doubt(sample, mess[WESTERN], request)
+    return encoding
+
+
+def _refuse_if_in_doubt(sample: bytes, mess: float, request: Request) -> None:
+    """Nearly any bytes are valid Windows-1252, so that they are shows little."""
+    as_utf8 = sample[: limits.MB].decode(errors="replace")
+    if len(re.findall("[^\0-\x7f\ufffd]", as_utf8)) > as_utf8.count("\ufffd"):
+        raise DataError(
+            f"{request.name} is partly UTF-8 and partly not, as when rows were pasted in from "
+            "another file, or it was cut off. Export it again, all as UTF-8."
+        )
+    if (page := code_page(request.zone)) or mess > GARBLED:
         raise DataError(
             f"{request.name} is not UTF-8, and its bytes do not say which alphabet it is in. Save "
-            f"it as UTF-8, or add its encoding to its source in transit.toml, such as encoding = "
+            "it as UTF-8, or add its encoding to its source in transit.toml, such as encoding = "
             f'"{page or "windows-1251"}", or "windows-1252" for a Western European language.'
         )
-    return encoding
 
 
 def _recoded(sample: bytes, stream: IO[bytes], encoding: str, name: str) -> Iterator[bytes]:

@@ -86,7 +86,7 @@ def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Reques
     if sheet.start is None:
         return TextTable(name, [], [], ["empty"])
     limits.check_columns(name, sheet.width)
-    rows = _rows(sheet)
+    rows = _rows(sheet, name)
     top = list(itertools.islice(rows, sheet.start[0] + TITLE_ROWS))
     position = header_position(top, request.expected)
     header = unique_names(top[position])
@@ -103,7 +103,7 @@ def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Reques
     return TextTable(name, header, data, formats, titles=" ".join(itertools.chain(*top[:position])))
 
 
-def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[list[str]]:
+def _rows(sheet: python_calamine.CalamineSheet, name: str) -> Iterator[list[str]]:
     """A cell that is merged over several rows is in each of them."""
     assert sheet.start is not None
     merges = defaultdict(list)
@@ -114,6 +114,8 @@ def _rows(sheet: python_calamine.CalamineSheet) -> Iterator[list[str]]:
     above: dict[int, tuple[str, int]] = {}
     for number, cells in enumerate(sheet.iter_rows()):
         row = [_text(cell) for cell in cells]
+        if sum(map(len, row)) > limits.LINE_BYTES:
+            raise limits.long_line(name, number + 1)
         for position, (text, last) in above.items():
             if number <= last:
                 row[position] = row[position] or text

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -12,11 +12,12 @@ import pyarrow as pa
 from transit_assets.errors import DataError
 from transit_assets.ingest import limits
 from transit_assets.ingest.files import is_litter, matching
+from transit_assets.ingest.formats.decoding import WESTERN
 from transit_assets.ingest.formats.delimited import read_delimited
 from transit_assets.ingest.formats.table import Request
 from transit_assets.ingest.joins import cells
 from transit_assets.ingest.names import LINE
-from transit_assets.ingest.values.text import SHORTENED, by_distinct, mask, read_ids, tidy
+from transit_assets.ingest.values.text import SHORTENED, by_distinct, known, mask, read_ids, tidy
 from transit_assets.warehouse.database import Connection
 
 Member = Path | zipfile.Path
@@ -121,6 +122,24 @@ def loaded_feed(con: Connection, feed: Request, files: list[Path]) -> Iterator[N
         con.execute(f"drop table feed_{table}")
 
 
+def is_feed(path: Path) -> bool:
+    """Whether this zip or folder has stop_times.txt."""
+    names = [inner.name for inner in path.iterdir()] if path.is_dir() else []
+    with suppress(zipfile.BadZipFile, OSError, ValueError, RuntimeError):
+        names = names or zipfile.ZipFile(path).namelist()
+    return "stop_times" in map(_table_of, names)
+
+
+def feed_timezone(name: str, files: list[Path]) -> str | None:
+    with _members(name, files) as members:
+        if "agency" not in members:
+            return None
+        with members["agency"].open("rb") as stream:
+            request = Request(f"{name}/agency.txt", ["agency_timezone"], WESTERN)
+            batch = next(filter(len, read_delimited(stream, request).batches), pa.table({}))
+    return next(iter(known(cells(batch, ["agency_timezone"])).drop_null().to_pylist()), None)
+
+
 def _table_of(file_name: str) -> str | None:
     table = PurePosixPath(file_name.replace("\\", "/")).name.lower().removesuffix(".txt")
     return table if table in COLUMNS and file_name.lower().endswith(".txt") else None
@@ -134,8 +153,7 @@ def _members(name: str, files: list[Path]) -> Iterator[Mapping[str | None, Membe
     try:
         with zipfile.ZipFile(files[0]) as archive:
             wanted = [n for n in archive.namelist() if _table_of(n) and not is_litter(n)]
-            unpacked = sum(archive.getinfo(inner).file_size for inner in wanted)
-            limits.check_expansion(name, files[0].stat().st_size, unpacked)
+            limits.check_zip(name, files[0].stat().st_size, archive.infolist())
             members = {_table_of(inner): zipfile.Path(archive, inner) for inner in wanted}
             if len(members) < len(wanted):
                 raise DataError(f"{name} holds several feeds. Unpack it, and list each one.")

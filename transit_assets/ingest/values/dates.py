@@ -9,7 +9,8 @@ from datetime import date, datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-CLOCK_STYLES = ("hh", "hhmm", "hhmmss", "seconds", "fraction")
+CLOCK_STYLES = ("hh", "hhmm", "hhmmss", "seconds", "hh.mm", "hours", "fraction", "ranges")
+RANGE = r"^(\d\d?:\d\d) ?(?:[-–]|to) ?(\d\d?:\d\d)$"
 NO_CLOCK = "midnights"
 """In place of a style: every time is midnight, so only its date means anything."""
 ORDERS = ("dmy", "mdy", "ymd")
@@ -63,6 +64,8 @@ class Orders:
     dates: int
     example: str | None
     """A date that the likely orders read differently."""
+    is_half_read: bool = False
+    """A spreadsheet took those that it could for dates in the other order, and left the rest."""
 
 
 @lru_cache(maxsize=100_000)
@@ -146,7 +149,10 @@ def orders_of(counts: Mapping[str, int], past: bool = False) -> Orders | None:
         elif not is_dashed or 4 * other + 365 < span("ymd"):
             likely.remove("ymd")
     differing = [text for text in doubtful if len({readings[order][text] for order in likely}) > 1]
-    return Orders(misfits, likely, sum(counts.values()), min(differing, default=None))
+    typed = [int(text[8:]) for text in counts if re.fullmatch(r"\d{4}-\d\d-\d\d", text, re.ASCII)]
+    left = [read[0].day for text in doubtful if (read := readings[likely[0]][text])]
+    is_half_read = min(len(typed), len(left)) >= 5 and max(typed) <= 12 < min(left)
+    return Orders(misfits, likely, sum(counts.values()), min(differing, default=None), is_half_read)
 
 
 @lru_cache(maxsize=200_000)
@@ -155,11 +161,17 @@ def parse_clock(
 ) -> tuple[float, int | None] | None:
     """Seconds since midnight, and the offset from UTC if one is written.
 
-    `style` says what bare numbers are: `hh`, `hhmm`, `hhmmss`, `seconds`, or a `fraction` of a day.
+    `style` says what bare numbers are: `hh`, `hhmm`, `hhmmss`, `seconds`, `hh.mm`, decimal `hours`
+    or a `fraction` of a day. With `ranges`, 07:00-08:00 is seven o'clock and has no offset.
     """
     text = " ".join(text[:80].lower().split())
     if style == "fraction" and re.fullmatch(r"[01]([.,]\d+)?(e-\d\d?)?", text, re.ASCII):
         return round(float(text.replace(",", ".")) * 86_400), None
+    if style in ("hh.mm", "hours") and re.fullmatch(r"\d\d?([.,]\d+)?", text, re.ASCII):
+        whole, part = divmod(float(text.replace(",", ".")), 1)
+        text = f"{whole:.0f}:{part * 100 if style == 'hh.mm' else min(part * 60, 59):.0f}"
+    if style == "ranges":
+        text = re.sub(RANGE, r"\1", text)
     # A spreadsheet's time of day can come with a date, which is not ours to read.
     text = re.sub(r"^\d+[-/]\d+[-/]\d+[ t]|(?<=^\d{3})\.0$|(?<=^\d{4})\.0$", "", text)
     text = re.sub(r"^(\d{1,6})\.0$", r"\1", text)
@@ -197,12 +209,19 @@ def parse_clock(
 
 def clock_style(texts: list[str]) -> str | None:
     """What the bare numbers in a column of times are; None if it has none, or they do not show."""
+    ranges = {found.groups() for text in texts if (found := re.match(RANGE, text))}
+    if len(ranges) == len({end for _, end in ranges}) >= 4:  # an offset would follow many clocks
+        return "ranges"
     bare = [t.replace(",", ".") for t in texts if re.fullmatch(r"\d{1,6}([.,]\d+)?", t, re.ASCII)]
     numbers = [float(text) for text in bare]
     if not numbers:
         return None
     if max(numbers) <= 1 and any(number % 1 for number in numbers):
         return "fraction"
+    if max(numbers) < 100 and len(parts := {round(number % 1, 2) for number in numbers}) > 1:
+        if sum(part >= 0.6 for part in parts) > len(parts) / 5:
+            return "hours"
+        return "hh.mm" if len(parts) >= 6 else None
     whole = [int(number) for number in numbers if not number % 1]
     longest = max((len(text.partition(".")[0]) for text in bare), default=0)
     if longest > 4:
