@@ -277,3 +277,25 @@ def test_a_sheet_s_row_has_the_limit_of_a_line(staged, monkeypatch):
 def test_a_file_that_cannot_be_read_is_called_what_it_is(staged, content, message):
     with pytest.raises(DataError, match=message):
         staged(content)
+
+
+def test_opendocument_is_read_unless_a_stray_cell_makes_it_vast(staged):
+    def row(*cells, times=1):
+        start = f'<table:table-row table:number-rows-repeated="{times}">'
+        return f"{start}{''.join(cells)}</table:table-row>"
+
+    def sheet(*rows):
+        table = f'<table:table table:name="A">{"".join(rows)}</table:table>'
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+        return buffer.getvalue()
+
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    gap = '<table:table-cell table:number-columns-repeated="80"/>'
+    rows = row(cell.format("severity")), row(cell.format("X"), times=2), row(gap, times=1_000_000)
+    assert staged(sheet(*rows)).rows("severity") == ["X", "X"]
+    with pytest.raises(DataError, match="spans over 30,000,000 cells"):
+        staged(sheet(*rows, row(gap, cell.format("stray"))))

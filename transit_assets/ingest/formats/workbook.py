@@ -5,8 +5,8 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from typing import IO, Any
 
 import pyarrow as pa
@@ -20,6 +20,9 @@ from transit_assets.ingest.names import name_key, unique_names
 
 BATCH_ROWS = 20_000
 
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]
+"""The row and column of each merged range's first cell, and of its last."""
+
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
     names = set(archive.namelist())
@@ -31,17 +34,11 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 def check_extent(archive: zipfile.ZipFile, name: str) -> None:
     """A sheet is held as one rectangle, so a stray cell far out could take all of memory."""
     for member in archive.namelist():
-        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml|content\.xml", member):
             continue
-        columns, rows = 0, 0
         with archive.open(member) as sheet:
-            while piece := sheet.read(8 * limits.MB):
-                # Cells that are only formatted close at once, and take no room.
-                cells = re.findall(rb' r="([A-Z]{1,7})(\d{1,10})"[^>]{0,200}(?<!/)>', piece)
-                for letters in {letters for letters, _ in cells}:
-                    places = enumerate(reversed(letters))
-                    columns = max(columns, sum((code - 64) * 26**n for n, code in places))
-                rows = max([rows, *map(int, {row for _, row in cells})])
+            pieces = iter(partial(sheet.read, 8 * limits.MB), b"")
+            for columns, rows in (_ods_extents if member == "content.xml" else _extents)(pieces):
                 limits.check_columns(name, columns)
                 if columns * rows > limits.WORKBOOK_CELLS:
                     raise DataError(
@@ -50,13 +47,47 @@ def check_extent(archive: zipfile.ZipFile, name: str) -> None:
                     )
 
 
+def _extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    """The columns and rows so far. A cell that is only formatted closes at once."""
+    columns, rows = 0, 0
+    for piece in pieces:
+        cells = re.findall(rb' r="([A-Z]{1,7})(\d{1,10})"[^>]{0,200}(?<!/)>', piece)
+        for letters in {letters for letters, _ in cells}:
+            places = enumerate(reversed(letters))
+            columns = max(columns, sum((code - 64) * 26**n for n, code in places))
+        rows = max([rows, *map(int, {row for _, row in cells})])
+        yield columns, rows
+
+
+def _ods_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    """OpenDocument does not say where a cell is, but how often each row and cell is repeated."""
+    columns = rows = column = 0
+    for piece in pieces:
+        for kind, rest in re.findall(rb"<table:table(|-row|-cell)( [^>]{0,999}|)>", piece):
+            repeated = re.search(rb'-repeated="(\d{1,12})"', rest)
+            count = int(repeated[1]) if repeated else 1
+            if not kind:
+                columns = rows = 0
+            elif kind == b"-row":
+                rows, column = rows + count, 0
+            else:
+                column += count
+                if b"value-type" in rest:
+                    yield (columns := max(columns, column)), rows
+
+
 def read_workbook(stream: IO[bytes], request: Request) -> Iterator[TextTable]:
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(stream)
         names = _sheets(book, request)
         for name in names:
             label = f"{request.name}/{name}" if len(names) > 1 else request.name
-            yield _read_sheet(book.get_sheet_by_name(name, load_merged_cells=True), label, request)
+            try:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                merges = sheet.merged_cell_ranges
+            except python_calamine.MergedCellsNotSupported:  # in OpenDocument
+                sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
+            yield _read_sheet(sheet, merges, label, request)
     except BaseException as error:
         # A damaged file can make the library panic, which is no `Exception`.
         panicked = type(error).__name__ == "PanicException"
@@ -82,11 +113,13 @@ def _sheets(book: python_calamine.CalamineWorkbook, request: Request) -> list[st
     raise DataError(f'{request.name} has no sheet "{request.sheet}". {hint}')
 
 
-def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Request) -> TextTable:
+def _read_sheet(
+    sheet: python_calamine.CalamineSheet, merges: Merges, name: str, request: Request
+) -> TextTable:
     if sheet.start is None:
         return TextTable(name, [], [], ["empty"])
     limits.check_columns(name, sheet.width)
-    rows = _rows(sheet, name)
+    rows = _rows(sheet, merges, name)
     top = list(itertools.islice(rows, sheet.start[0] + TITLE_ROWS))
     position = header_position(top, request.expected)
     header = unique_names(top[position])
@@ -103,14 +136,13 @@ def _read_sheet(sheet: python_calamine.CalamineSheet, name: str, request: Reques
     return TextTable(name, header, data, formats, titles=" ".join(itertools.chain(*top[:position])))
 
 
-def _rows(sheet: python_calamine.CalamineSheet, name: str) -> Iterator[list[str]]:
+def _rows(sheet: python_calamine.CalamineSheet, merges: Merges, name: str) -> Iterator[list[str]]:
     """A cell that is merged over several rows is in each of them."""
     assert sheet.start is not None
-    merges = defaultdict(list)
-    with suppress(python_calamine.MergedCellsNotSupported):
-        for (first, column), (last, _) in sheet.merged_cell_ranges:
-            if 0 <= (position := column - sheet.start[1]) < sheet.width:
-                merges[first].append((position, last))
+    starting = defaultdict(list)
+    for (first, column), (last, _) in merges:
+        if 0 <= (position := column - sheet.start[1]) < sheet.width:
+            starting[first].append((position, last))
     above: dict[int, tuple[str, int]] = {}
     for number, cells in enumerate(sheet.iter_rows()):
         row = [_text(cell) for cell in cells]
@@ -119,7 +151,9 @@ def _rows(sheet: python_calamine.CalamineSheet, name: str) -> Iterator[list[str]
         for position, (text, last) in above.items():
             if number <= last:
                 row[position] = row[position] or text
-        above.update({position: (row[position], last) for position, last in merges.get(number, ())})
+        above.update(
+            {position: (row[position], last) for position, last in starting.get(number, ())}
+        )
         yield row
 
 
