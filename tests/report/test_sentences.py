@@ -7,7 +7,7 @@ import pytest
 
 from tests.route_health.street import Trip, health, section, tables
 from transit_assets.modeling.networks.network import Edge
-from transit_assets.studies.crash_network.findings import answer
+from transit_assets.studies.crash_network.findings import firm_factors
 from transit_assets.studies.crash_severity.findings import factors_doubt
 from transit_assets.studies.trip_time.findings import schedule_answer
 from transit_assets.warehouse import runner, sql
@@ -17,7 +17,7 @@ from transit_assets.warehouse.database import connect
 def test_an_edge_that_may_be_chance_is_not_in_the_networks_answer():
     edges = [Edge("alcohol", "severity", True, 0.96), Edge("light", "severity", True, 0.05)]
     network, factors = SimpleNamespace(edges=edges), {"light": {}, "alcohol": {}}
-    assert answer(network, factors, "Fatal") == "Severity is tied directly to alcohol."
+    assert list(firm_factors(network, factors)) == ["alcohol"]
 
 
 def test_factors_of_a_rare_level_or_a_weak_model_are_doubted():

@@ -73,5 +73,5 @@ def test_a_charts_values_are_plain_json_and_times_stay_local():
     assert plain(pd.Series([1, None], dtype="Int64")) == [1, None]
     assert plain(["07", None]) == ["07", None]
     assert plain(pd.Series([pd.Timestamp("2025-07-01 08:00", tz="America/Chicago")])) == [
-        "2025-07-01T08:00:00"
+        "2025-07-01T08:00"
     ]

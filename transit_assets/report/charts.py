@@ -47,6 +47,8 @@ class Chart:
     stacked: bool = False
     is_map: bool = False
     """x is longitude and y latitude: draw it to scale, without axes."""
+    is_by_clock: bool = False
+    """x is hours since midnight: show it as a time of day."""
     wide: bool = False
     """Take the page's whole width, where two charts would otherwise share it."""
 
@@ -75,6 +77,8 @@ def plain(values: Values) -> Any:
 
     if values is None or np.isscalar(values):
         return values.item() if isinstance(values, np.generic) else values
+    if isinstance(values, list) and all(isinstance(value, str) for value in values):
+        return values
     array = np.asarray(values)
     if array.dtype.kind in "iu":
         return array.tolist()
@@ -86,7 +90,7 @@ def plain(values: Values) -> Any:
     if column.dtype.kind == "f":
         return _plain_numbers(column.to_numpy(float, na_value=np.nan))
     if column.dtype.kind == "M":
-        column = column.dt.strftime("%Y-%m-%dT%H:%M:%S")
+        column = column.dt.strftime("%Y-%m-%dT%H:%M")
     elif column.dtype.kind not in "iu":
         column = column.map(str, na_action="ignore")
     return column.to_numpy(object, na_value=None).tolist()
@@ -99,7 +103,12 @@ def _plain_numbers(numbers: Any) -> Any:
     # A hundred-thousandth of the range is finer than any screen, however far it is zoomed.
     if is_known.any() and (spread := np.ptp(numbers[is_known])) > 0:
         numbers = numbers.round(int(5 - np.log10(spread)))
-    return np.where(is_known, numbers.astype(object), None).tolist()
+    known = np.where(is_known, numbers, 0)
+    # "12" is shorter than "12.0".
+    is_whole = np.abs(known).max(initial=0) < 2**53 and (known == known.round()).all()
+    return np.where(
+        is_known, known.astype(int if is_whole else float).astype(object), None
+    ).tolist()
 
 
 def ranks_on_map(longitudes: Values, latitudes: Values, names: Values) -> Series:

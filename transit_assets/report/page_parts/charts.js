@@ -4,6 +4,7 @@
 const asText = (value) =>
   typeof value === "string" ? value.replace(/&/g, "&amp;").replace(/</g, "&lt;") : value;
 const asTexts = (values) => values?.map((value) => (Array.isArray(value) ? asTexts(value) : asText(value)));
+const asClock = (hours) => (hours === null ? null : new Date(hours * 3_600_000).toISOString().slice(0, 19));
 const liesFlat = (series) => ["row_bars", "strip", "heatmap"].includes(series.kind);
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"];
 const NARROW = 480;
@@ -21,7 +22,7 @@ function wrapped(name, room) {
 function trace(series, number, chart) {
   const colour = series.colour ?? COLOURS.palette[number % COLOURS.palette.length];
   const shared = {
-    x: asTexts(series.x),
+    x: chart.is_by_clock ? series.x.map(asClock) : asTexts(series.x),
     y: asTexts(series.y),
     name: asText(series.name),
     showlegend: Boolean(series.name),
@@ -105,6 +106,7 @@ function layout(chart, width) {
       tickfont: { size: width < NARROW ? 11 : 12 },
     });
   }
+  if (chart.is_by_clock) Object.assign(result.xaxis, { tickformat: "%H:%M", hoverformat: "%H:%M" });
   const across = chart.series.flatMap((series) => series.x);
   if (chart.series[0]?.kind === "heatmap" && across.length <= 6) {
     const room = Math.floor(width / across.length / 14);
@@ -113,7 +115,7 @@ function layout(chart, width) {
     result.height += 50;
   }
   // There is no trial 1.5, or hour 14.2.
-  if (across.every(Number.isInteger) && !names.length && across.every((x) => Math.abs(x - across[0]) < 8)) result.xaxis.dtick = 1;
+  if (!chart.is_by_clock && !names.length && across.every(Number.isInteger) && across.every((x) => Math.abs(x - across[0]) < 8)) result.xaxis.dtick = 1;
   if (width < NARROW && chart.series.some((series) => series.shade)) {
     const title = { text: asText(chart.shade_label), side: "top" };
     Object.assign(result.coloraxis.colorbar, { title, orientation: "h", yref: "container", y: 1, yanchor: "top", ypad: 0 });

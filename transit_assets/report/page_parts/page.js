@@ -9,7 +9,9 @@ function draw(element, width = element.clientWidth) {
   }
 }
 
-const resized = new ResizeObserver((changes) => changes.forEach(({ target }) => draw(target)));
+// While printing, a chart keeps the paper's width, though the screen's layout may change under it.
+let isPrinting = false;
+const resized = new ResizeObserver((changes) => isPrinting || changes.forEach(({ target }) => draw(target)));
 const near = new IntersectionObserver(
   (changes) => changes.forEach(({ target, isIntersecting }) => isIntersecting && resized.observe(target)),
   { rootMargin: "3000px" },
@@ -65,8 +67,14 @@ addEventListener("click", ({ target }) => {
 });
 
 const shownCharts = () => [...document.querySelectorAll("[data-chart]")].filter((chart) => chart.checkVisibility());
-// These widths fit both A4 and Letter.
-addEventListener("beforeprint", () => shownCharts().forEach((chart) => draw(chart, chart.closest(".half") ? 335 : 690)));
-addEventListener("afterprint", () => shownCharts().forEach((chart) => draw(chart)));
+addEventListener("beforeprint", () => {
+  isPrinting = true;
+  // These widths fit both A4 and Letter.
+  shownCharts().forEach((chart) => draw(chart, chart.closest(".half") ? 335 : 690));
+});
+addEventListener("afterprint", () => {
+  isPrinting = false;
+  shownCharts().forEach((chart) => draw(chart));
+});
 
 start(document);

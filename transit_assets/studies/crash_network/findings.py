@@ -50,8 +50,10 @@ def findings(build: Build) -> Findings:
             f"Of the {counted(len(network.edges), 'tie')} between factors, {weak} may be chance, "
             f"and {'is' if weak == 1 else 'are'} drawn dashed."
         )
+    firm = firm_factors(network, factors)
     return Findings(
-        answer=answer(network, factors, worst),
+        answer=_answer(network, firm, worst),
+        actions=_actions(firm, worst),
         changes=_changes(build.facts[EDGES]["before"], build.facts[EDGES]["strengths"]),
         cautions=cautions,
         blocks=[
@@ -109,38 +111,60 @@ def _direct_factors(records: Records, worst: str) -> Factors:
     return {factor: factors[factor] for factor in sorted(factors, key=spread, reverse=True)}
 
 
-def answer(network: Network, factors: Factors, worst: str) -> str:
-    from transit_assets.modeling.networks.variables import OTHER, UNKNOWN
-    from transit_assets.studies.crash_network.questions import FEW_RECORDS, percent
-
-    if not network.edges:
-        return f"No dependence among the {len(network.variables)} variables is clear."
-    firm = [
-        plain_name(edge.source if edge.target == OUTCOME else edge.target)
+def firm_factors(network: Network, factors: Factors) -> Factors:
+    """Without those whose edge to the outcome may be chance."""
+    firm = {
+        plain_name(end)
         for edge in network.edges
         if OUTCOME in (edge.source, edge.target) and (edge.strength or 0) >= FIRM
-    ]
-    if not firm:
-        return "Severity is firmly tied to none of the network's variables."
-    named = [name for name in factors if name in firm]
-    if len(named) > LEADING + 1:
-        named[LEADING:] = [f"{len(named) - LEADING} more"]
-    tied = f"Severity is tied directly to {listed(named)}."
+        for end in (edge.source, edge.target)
+    }
+    return {name: replies for name, replies in factors.items() if name in firm}
+
+
+def _riskiest(factors: Factors, worst: str) -> tuple[str, Reply] | None:
+    """The value that most surely raises the worst level's chance, in words, and its reply."""
+    from transit_assets.modeling.networks.variables import OTHER, UNKNOWN
+    from transit_assets.studies.crash_network.questions import FEW_RECORDS
+
     clear = [
-        (ends[0], factor, value, reply)
-        for factor in firm
-        for value, reply in factors[factor].items()
+        (ends[0], f'{factor} is "{value}"', reply)
+        for factor, replies in factors.items()
+        for value, reply in replies.items()
         if value not in (OTHER, UNKNOWN) and reply.records >= FEW_RECORDS
         if (ends := reply.intervals[worst]) and ends[0] > (reply.overall[worst] or 0)
     ]
-    if not clear:
+    return max(clear, key=lambda each: each[0])[1:] if clear else None
+
+
+def _answer(network: Network, firm: Factors, worst: str) -> str:
+    from transit_assets.studies.crash_network.questions import percent
+
+    if not network.edges:
+        return f"No dependence among the {len(network.variables)} variables is clear."
+    if not (named := list(firm)):
+        return "Severity is firmly tied to none of the network's variables."
+    if len(named) > LEADING + 1:
+        named[LEADING:] = [f"{len(named) - LEADING} more"]
+    tied = f"Severity is tied directly to {listed(named)}."
+    if not (riskiest := _riskiest(firm, worst)):
         return tied
-    _, factor, value, reply = max(clear, key=lambda each: each[0])
+    where, reply = riskiest
     return (
-        f'{tied} The network puts the chance of "{worst}" at '
-        f'{percent(reply.probabilities[worst])} where {factor} is "{value}" '
-        f"({reply.records:,} records), against {percent(reply.overall[worst])} overall."
+        f'{tied} The network puts the chance of "{worst}" at {percent(reply.probabilities[worst])} '
+        f"where {where}, against {percent(reply.overall[worst])} overall."
     )
+
+
+def _actions(firm: Factors, worst: str) -> list[str]:
+    if not (riskiest := _riskiest(firm, worst)):
+        return []
+    where, reply = riskiest
+    times = (reply.record_shares[worst] or 0) / (reply.overall[worst] or 1)
+    return [
+        f"Look into the crashes in which {where}: {reply.record_counts[worst]:,} of their "
+        f"{reply.records:,} records are at the worst level, {times:.1f} times the usual share."
+    ]
 
 
 def _changes(before: dict[str, float] | None, now: dict[str, float]) -> list[str]:

@@ -45,10 +45,10 @@ def findings(build: Build) -> Findings:
     return Findings(
         answer=f"{_share(months, worst)} {_leading(factors) if training else ''}",
         changes=[month_on_month(dated)],
-        actions=_actions(hotspots, worst, [] if doubt else factors),
+        actions=_actions(hotspots),
         cautions=[*model_cautions(build, STUDY), *([f"{doubt}{NO_PROOF}"] if factors else [])],
         blocks=[
-            *(_factors(training, settings) if training and factors else []),
+            *(_factors(training, settings, doubt) if training and factors else []),
             *_by_month(dated, worst),
             *_places(build, hotspots, settings),
             *_newest(build, worst),
@@ -94,21 +94,13 @@ def month_on_month(months: pd.DataFrame) -> str:
     )
 
 
-def _actions(hotspots: pd.DataFrame, worst: str, factors: list[dict[str, Any]]) -> list[str]:
-    if len(hotspots):
-        at = hotspots["latitude"].map("{:.4f}, ".format) + hotspots["longitude"].map(
-            "{:.4f}".format
-        )
-        top = hotspots.assign(name=told_apart(hotspots["name"], at)).head(3)
-        places = [
-            f"{row.name}, {counted(row.crashes, 'crash', 'crashes')}" for row in top.itertuples()
-        ]
-        return [f"Inspect the worst places: {'; '.join(places)}."]
-    return [
-        f'Look first into the crashes in which {each["when"]}: their odds of "{worst}" are '
-        f"{each['factor']:.1f} times the usual."
-        for each in factors[:1]
-    ]
+def _actions(hotspots: pd.DataFrame) -> list[str]:
+    if hotspots.empty:
+        return []
+    at = hotspots["latitude"].map("{:.4f}, ".format) + hotspots["longitude"].map("{:.4f}".format)
+    top = hotspots.assign(name=told_apart(hotspots["name"], at)).head(3)
+    places = [f"{row.name}, {counted(row.crashes, 'crash', 'crashes')}" for row in top.itertuples()]
+    return [f"Inspect the worst places: {'; '.join(places)}."]
 
 
 def factors_doubt(worst: str, count: int, auc: float | None) -> str:
@@ -138,7 +130,7 @@ def _by_month(months: pd.DataFrame, worst: str) -> list[Block]:
     return [Heading("When"), *charts]
 
 
-def _factors(training: Training, settings: CrashSeverity) -> list[Block]:
+def _factors(training: Training, settings: CrashSeverity, doubt: str) -> list[Block]:
     factors, charts, levels = training.facts["factors"], training.charts, settings.level_names
     by_level = {
         levels[number - 1]: [
@@ -158,7 +150,8 @@ def _factors(training: Training, settings: CrashSeverity) -> list[Block]:
             f'What raises the odds of "{levels[-1]}"',
             [bars],
             "Rise on the usual odds (%)",
-            caption="Each leading factor's riskiest common value, with the rest allowed for.",
+            caption="Each leading factor's riskiest common value, with the rest allowed for. "
+            + doubt,
             wide=True,
         ),
         Fold("Each level's factors in detail (SHAP)", [Picker("Level", by_level)]),

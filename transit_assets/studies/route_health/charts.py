@@ -32,15 +32,11 @@ def outline(latitudes: NDArray, longitudes: NDArray, distances_m: NDArray) -> Pa
 
 def route_map(places: pd.DataFrame, sections: pd.DataFrame, paths: Mapping[str, Path]) -> Chart:
     """`places` are rows of `bottlenecks` by rank, and `sections` the same with their extents."""
-    lines, dots = [], _dots(places[places["element_kind"] != "road"])
-    in_legend = {series.name for series in dots}
-    for index, name, its in _classes(sections):
-        pieces = [
-            _piece(paths[pattern_id], start_m, end_m)
-            for pattern_id, start_m, end_m in its[["pattern_id", "start_m", "end_m"]].to_numpy()
-        ]
-        entry = "" if name in in_legend else name
-        lines.append(Series("line", *_broken(pieces, 5), entry, colour=RAMP[index], size=5))
+    extents, lines = sections[["pattern_id", "start_m", "end_m"]].to_numpy(), []
+    for index, _, at in _classes(sections):
+        pieces = [_piece(paths[pattern], start_m, end_m) for pattern, start_m, end_m in extents[at]]
+        lines.append(Series("line", *_broken(pieces, 5), colour=RAMP[index], size=5))
+    dots = _dots(places, places["element_kind"].to_numpy() != "road")
     return Chart(
         "Delay per trip, on the map",
         [*lines, *dots, _numbers(places)],
@@ -53,7 +49,11 @@ def network_map(places: pd.DataFrame, paths: Iterable[Path]) -> Chart:
     lines = _broken([(path.longitudes, path.latitudes) for path in paths], 4)
     return Chart(
         f"The {len(places)} costliest places",
-        [Series("line", *lines, colour=GREY, size=1), *_dots(places), _numbers(places)],
+        [
+            Series("line", *lines, colour=GREY, size=1),
+            *_dots(places, np.full(len(places), True)),
+            _numbers(places),
+        ],
         caption="Coloured by delay per trip. Numbers are ranks in the table.",
         is_map=True,
         wide=True,
@@ -63,17 +63,18 @@ def network_map(places: pd.DataFrame, paths: Iterable[Path]) -> Chart:
 def delay_by_hour(places: pd.DataFrame, hours: pd.DataFrame) -> Chart:
     """`places` are in the order in which a bus meets them."""
     top = places[places["rank"].rank() <= HEATMAP_ROWS]
-    cells = hours.pivot(index="element_id", columns="hour", values="delay_s")
-    cells = cells.reindex(top["element_id"]).dropna(axis="columns", how="all")
-    cells = cells[sorted(cells, key=lambda hour: (hour - DAY_BEGINS) % 24)]
-    names = top["rank"].astype(str) + ". " + top["name"].map(shortened)
+    row = pd.Index(top["element_id"]).get_indexer(hours["element_id"])
+    shown = hours[["hour", "delay_s"]].to_numpy(float)[row >= 0]
+    since_dawn, column = np.unique((shown[:, 0] - DAY_BEGINS) % 24, return_inverse=True)
+    cells = np.full((len(top), len(since_dawn)), np.nan)
+    cells[row[row >= 0], column] = shown[:, 1].round()
+    clock = [f"{(hour + DAY_BEGINS) % 24:02.0f}" for hour in since_dawn]
+    names = [
+        f"{rank}. {shortened(name)}" for rank, name in zip(top["rank"], top["name"], strict=True)
+    ]
     return Chart(
         "Delay by place and hour",
-        [
-            Series(
-                "heatmap", [f"{hour:02}" for hour in cells], names, shade=cells.round().to_numpy()
-            )
-        ],
+        [Series("heatmap", clock, names, shade=cells)],
         x_label="Hour of the day",
         shade_label="Seconds lost a trip",
         caption=f"The {len(top)} costliest places, in the order in which a bus meets them.",
@@ -90,25 +91,24 @@ def time_distance(trips: pd.DataFrame, most_points: int) -> Chart:
     return Chart(
         f"Every trip on {date:%A} {day(date)}",
         [Series("line", *_broken(pieces, 3), size=1)],
-        x_label="Hour of the service day (24 is midnight)",
+        x_label="Time of day",
         y_label="Kilometres from the first stop",
         caption="A flat stretch is a slow one. Lines that close up are bunched buses.",
+        is_by_clock=True,
         wide=True,
     )
 
 
 def grades_over_time(counts: pd.DataFrame) -> Chart:
-    trips = counts.pivot_table("trips", "starts_at", "grade", "sum", fill_value=0)
-    shares = trips.div(trips.sum(axis="columns"), axis="index").reindex(
-        columns=GRADES, fill_value=0
-    )
-    is_hourly = trips.index.hour.any()
-    when = trips.index if is_hourly else trips.index.strftime("%Y-%m-%d")
+    """`counts` has `starts_at`, and a column of trips for each grade."""
+    trips, starts = counts[list(GRADES)].to_numpy(), counts["starts_at"].dt
+    shares = (100 * trips / trips.sum(axis=1, keepdims=True)).round(1)
+    when = starts.strftime("%Y-%m-%d %H:%M" if starts.hour.any() else "%Y-%m-%d").tolist()
     return Chart(
         "Grades over time",
         [
-            Series("bars", when, (100 * shares[grade]).round(1), capital(grade), colour=colour)
-            for grade, colour in zip(GRADES, GRADE_COLOURS, strict=True)
+            Series("bars", when, share, capital(grade), colour=colour)
+            for grade, share, colour in zip(GRADES, shares.T, GRADE_COLOURS, strict=True)
         ],
         y_label="% of complete trips",
         stacked=True,
@@ -122,24 +122,25 @@ def shortened(name: str) -> str:
     return " → ".join(end if len(end) <= room else end[: room - 1] + "…" for end in ends)
 
 
-def _classes(places: pd.DataFrame) -> list[tuple[int, str, pd.DataFrame]]:
+def _classes(places: pd.DataFrame) -> list[tuple[int, str, NDArray]]:
+    """Each class of delay that occurs: its number, its name, and which places are in it."""
     index = np.searchsorted(list(DELAY_CLASSES.values()), places["delay_s"], side="right")
-    return [(i, name, places[index == i]) for i, name in enumerate(DELAY_CLASSES) if i in index]
+    return [(i, name, index == i) for i, name in enumerate(DELAY_CLASSES) if i in index]
 
 
-def _dots(places: pd.DataFrame) -> list[Series]:
-    return [
-        Series(
-            "points",
-            its["longitude"].round(5),
-            its["latitude"].round(5),
-            name,
-            hover=its["name"] + its["delay_s"].map(": {:.0f} s".format),
-            colour=RAMP[index],
-            size=7 + 2 * index,
+def _dots(places: pd.DataFrame, has_dot: NDArray) -> list[Series]:
+    """A class without a dot gets an unknown one, which keeps it in the legend."""
+    where = places[["longitude", "latitude"]].to_numpy().round(5)
+    hover = np.array(places["name"] + places["delay_s"].map(": {:.0f} s".format))
+    dots = []
+    for index, name, is_in in _classes(places):
+        at = is_in & has_dot
+        x, y = where[at].T if at.any() else ([None], [None])
+        size = 7 + 2 * index
+        dots.append(
+            Series("points", x, y, name, hover=list(hover[at]), colour=RAMP[index], size=size)
         )
-        for index, name, its in _classes(places)
-    ]
+    return dots
 
 
 def _numbers(places: pd.DataFrame) -> Series:

@@ -45,5 +45,5 @@ COLUMNS: Columns = {
 def table(title: str, rows: pd.DataFrame, columns: str, caption: str = "") -> Table:
     """The named columns that have any value. `NAME_min` is `NAME_s` in minutes."""
     names = columns.split()
-    minutes = {name: rows[name[:-3] + "s"] / 60 for name in names if name.endswith("_min")}
-    return Table.of(title, rows.assign(**minutes), {name: COLUMNS[name] for name in names}, caption)
+    shown = {n: rows[n[:-3] + "s"] / 60 if n.endswith("_min") else rows[n] for n in names}
+    return Table.of(title, pd.DataFrame(shown), {name: COLUMNS[name] for name in names}, caption)

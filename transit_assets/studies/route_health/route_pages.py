@@ -14,13 +14,13 @@ from transit_assets.report.wording import (
 )
 from transit_assets.studies.route_health import charts
 from transit_assets.studies.route_health.columns import table
-from transit_assets.studies.route_health.settings import RouteHealth
+from transit_assets.studies.route_health.settings import GRADES, RouteHealth
 from transit_assets.trajectories.elements import Path
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.steps import Build
 
 TOP = 10
-POINTS_IN_PAGE, POINTS_IN_CHART = 160_000, 10_000
+POINTS_IN_PAGE, POINTS_IN_CHART = 100_000, 10_000
 """What the time–distance charts may hold together, and each alone."""
 IMPORTANCE = " Importance is how much the place decides a trip's grade."
 
@@ -50,7 +50,10 @@ def route_pages(
             "where months_ago = 0"
         )
     )
-    grades = ByRoute(build.query(sql.model("grades_over_time")))
+    counts = build.query(sql.model("grades_over_time"))
+    when = ["route_id", "direction_id", "starts_at"]
+    by_grade = counts.groupby([*when, "grade"], dropna=False)["trips"].sum().unstack(fill_value=0)
+    grades = ByRoute(by_grade.reindex(columns=GRADES, fill_value=0).reset_index())
     reliability = ByRoute(
         build.query(
             sql.model("reliability_by_period"), periods=sorted(periods, key=periods.__getitem__)
@@ -129,18 +132,19 @@ def _reliability(rows: pd.DataFrame, settings: RouteHealth) -> Iterator[Block]:
             f"On time is leaving a timepoint from {settings.early_s / 60:g} min early to "
             f"{settings.late_s / 60:g} min late."
         )
+    if rows["mean_headway_s"].notna().any():
+        standard += (
+            " Irregularity is the spread of headways about the planned ones, where 0 is perfect. "
+            "Excess wait is what that adds to a rider's wait. A bunched bus is within "
+            f"{settings.bunched_share:.0%} of a planned headway of the one before."
+        )
+    periods = rows["period"].replace(r"^am\b", "AM", regex=True).replace(r"^pm\b", "PM", regex=True)
     yield table(
         f"Reliability in {rows['month'].iloc[0]:%B %Y}",
-        rows.assign(
-            period=rows["period"].map(
-                lambda name: capital(re.sub(r"^[ap]m\b", lambda m: m[0].upper(), name))
-            )
-        ),
+        rows.assign(period=periods.map(capital)),
         "period early_share on_time_share late_share seen_share mean_headway_min headway_cv "
         "bunched_share excess_wait_min",
-        f"{standard} Irregularity is the spread of headways about the planned ones, where 0 is "
-        "perfect. Excess wait is what that adds to a rider's wait. A bunched bus is within "
-        f"{settings.bunched_share:.0%} of a planned headway of the one before.",
+        standard,
     )
 
 
