@@ -66,6 +66,8 @@ labels as (
         ) as correlation
     from labelled
     group by route_id, direction_id, factor
+    -- With a trip or two each, vehicles would seem to explain every grade.
+    having count(*) >= 5 * count(distinct label)
 ),
 
 factors as (

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from transit_assets.modeling.networks.variables import UNSEEN, Pooling, variable_of
+from transit_assets.studies.crash_network.bands import named
 
 
 def column(counts):
@@ -59,3 +60,12 @@ def test_every_value_has_a_state_and_no_two_states_one_name(values, rare_below):
     variable = variable_of(values, Pooling(rare_below, most_states=5))
     assert len(set(variable.states)) == len(variable.states) <= 6
     assert set(variable.encode(values)) <= set(range(len(variable.states)))
+
+
+def test_weekdays_months_and_hours_read_as_a_calendar_has_them():
+    days = pd.Series(["Friday", "Sunday", "Monday"], name="day")
+    assert variable_of(days, Pooling(1)).states == ("Monday", "Friday", "Sunday")
+    months = variable_of(pd.Series([1, 3, 12, None], name="occurred_month"), Pooling(), [3, 4])
+    assert named(months).states == ("January to February", "March", "April to December", "unknown")
+    hours = variable_of(pd.Series([5, 20], name="occurred_hour"), Pooling(), [7])
+    assert named(hours).states == ("00:00 to 06:59", "07:00 to 23:59")

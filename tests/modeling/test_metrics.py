@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from transit_assets.modeling import metrics
+from transit_assets.modeling.metrics import intervals
 
 
 def test_ranking_figures_are_scikit_learns_also_with_ties():
@@ -31,3 +32,10 @@ def test_the_interval_of_a_mean_matches_the_normal_one():
     values = np.random.default_rng(1).normal(3, 2, 10_000)
     interval = metrics.mean_interval(values, np.arange(10_000), seed=0)
     assert interval.high - interval.low == pytest.approx(2 * 1.96 * 2 / 100, rel=0.1)
+
+
+def test_the_interval_of_a_share_stops_at_1():
+    hits = np.array([0, *[1] * 9])
+    share = intervals(lambda at: {"share": hits[at].mean()}, np.arange(10), 0)["share"]
+    # Its standard error is √(0.9 × 0.1 / 10) = 0.095.
+    assert (share.low, share.high) == (pytest.approx(0.9 - 1.96 * 0.095, abs=0.05), 1)

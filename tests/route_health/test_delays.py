@@ -146,7 +146,7 @@ def test_only_new_and_changed_days_are_computed(tmp_path, unchecked):
     assert days_computed(d3=100, d5=130) == [5]
 
 
-def test_the_grade_is_correlated_with_delay_and_vehicle(tmp_path, unchecked):
+def test_the_grade_is_correlated_with_delay(tmp_path, unchecked):
     seconds = [100, 100, 110, 150]  # grades 1, 1, 2 and 4
     trips = [taking(s, leaves=f"{8 + n}:00", vehicle="XXYY"[n]) for n, s in enumerate(seconds)]
     with health(tmp_path, tables(trips)) as con:
@@ -154,8 +154,16 @@ def test_the_grade_is_correlated_with_delay_and_vehicle(tmp_path, unchecked):
         found = {factor: figures for factor, *figures in found.fetchall()}
     # Products of deviations sum to 100, and squares to 6 and 1,700. With 4 trips, p is 1 - r.
     assert found["stop_delay_s"] == pytest.approx([100 / 10200**0.5, 1 - 100 / 10200**0.5])
-    # The vehicles explain 4 of the 6, and chance would explain a third.
-    assert found["vehicle"][0] == pytest.approx(0.5**0.5)
+    assert "vehicle" not in found
+
+
+def test_vehicles_with_enough_trips_get_a_correlation_less_that_of_chance(tmp_path, unchecked):
+    seconds = [100, 100, 110, 150] * 3
+    trips = [taking(s, leaves=f"{8 + n}:00", vehicle="XXYY"[n % 4]) for n, s in enumerate(seconds)]
+    with health(tmp_path, tables(trips)) as con:
+        query = "select correlation from marts.grade_correlations where factor = 'vehicle'"
+        # They leave a third unexplained, with 10 of the 11 degrees of freedom.
+        assert con.execute(query).fetchall() == [(pytest.approx((1 - 11 / 30) ** 0.5),)]
 
 
 def test_the_grade_is_correlated_with_the_middle_one_of_several_stations(tmp_path, unchecked):

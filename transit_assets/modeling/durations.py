@@ -106,7 +106,7 @@ class Durations:
             "coverage": Chart(
                 "Do the intervals hold?",
                 [Series("line", daily.index, daily, "Each day"), promised],
-                y_label=f"Test {self.event_name} from p10 to p90 (%)",
+                y_label=f"Test {self.event_name} within their 80% interval (%)",
             ),
         }
 

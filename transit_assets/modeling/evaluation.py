@@ -13,6 +13,7 @@ from transit_assets.modeling.metrics import Interval, intervals, mean_interval
 from transit_assets.modeling.task import Calibration, Margins, Predictor
 from transit_assets.modeling.training import Trained
 from transit_assets.report.charts import Chart, Series
+from transit_assets.report.names import measure, model_name
 
 Figure = tuple[str, str, str, float]
 """A row of the leaderboard: model, split, metric and value."""
@@ -114,11 +115,11 @@ class Evaluation:
             charts["tuning_history"] = Chart(
                 "The sweep's trials",
                 [
-                    Series("points", own["trial"], own["loss"], str(name).replace("_", " "), size=8)
+                    Series("points", own["trial"], own["loss"], model_name(str(name)), size=8)
                     for name, own in history.groupby("learner", sort=False)
                 ],
                 "Trial",
-                f"Validation {target.metric.replace('_', ' ')}",
+                f"{measure(target.metric).name} in validation",
                 caption="Lower is better. On large data, each learner's first trial sees a sample.",
             )
         return charts

@@ -1,5 +1,6 @@
 """SHAP values as charts and as a row's main reasons."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from transit_assets.modeling.encoding import is_category
 from transit_assets.report.charts import GREY, Chart, Series
 
 SHOWN = 12
+BY_CHANCE = 0.005
+"""Low, because dozens of values are tried."""
 
 
 @dataclass(frozen=True)
@@ -51,25 +54,31 @@ class Effects:
         common = groups.nlargest(SHOWN, "size").sort_values("mean", ascending=False)
         return pd.DataFrame({"factor": np.exp(common["mean"]), "rows": common["size"]})
 
-    def leading_factors(self, most: int = 8) -> list[dict[str, Any]]:
+    def leading_factors(
+        self,
+        describe: Callable[[str, object], str],
+        records: pd.DataFrame,
+        happened: np.ndarray,
+        most: int = 8,
+    ) -> list[dict[str, Any]]:
         """For each leading feature, `when` it raises the outcome most, and by what `factor`.
 
-        A value needs 2% of the rows, so that a handful of them cannot head the list.
+        A value needs 2% of the rows, so that a handful of them cannot head the list. And among
+        `records`, the outcome must have `happened` more often with it than chance would explain.
         """
-        found = []
+        from scipy.stats import hypergeom
+
+        def is_borne_out(case: np.ndarray) -> bool:
+            hits = happened[case].sum()
+            return hypergeom.sf(hits - 1, len(happened), happened.sum(), case.sum()) < BY_CHANCE
+
+        found, least = [], max(5, len(self.rows) // 50)
         for feature in self.importance.head(SHOWN).index:
-            column, least = self.rows[feature], max(5, len(self.rows) // 50)
-            if is_category(column) or column.nunique() <= 6:
-                cases = {describe(feature, v): column == v for v in column.dropna().unique()}
-            else:
-                low, high = column.quantile([0.15, 0.85], interpolation="nearest")
-                cases = {
-                    f"{describe(feature, low)} or less": column <= low,
-                    f"{describe(feature, high)} or more": column >= high,
-                }
-            masks = {when: rows.fillna(False).to_numpy(bool) for when, rows in cases.items()}
-            effect = self.of(feature) - self.of(feature).mean()
-            means = {when: effect[at].mean() for when, at in masks.items() if at.sum() >= least}
+            column, effect, means = self.rows[feature], self.of(feature), {}
+            for compare, value, more in _cases(column):
+                own = _true(compare(column, value))
+                if own.sum() >= least and is_borne_out(_true(compare(records[feature], value))):
+                    means[describe(feature, value) + more] = effect[own].mean() - effect.mean()
             if means and (largest := max(means.values())) > 0.05:
                 found.append({"when": max(means, key=means.__getitem__), "factor": np.exp(largest)})
         return sorted(found, key=lambda each: -each["factor"])[:most]
@@ -115,6 +124,18 @@ class Effects:
             f"{prefix}_importance": self.importance_chart(),
             f"{prefix}_summary": self.summary_chart(),
         } | {f"{prefix}_dependence_{n}": self.dependence_chart(f) for n, f in enumerate(leading, 1)}
+
+
+def _true(answers: pd.Series) -> np.ndarray:
+    return answers.fillna(False).to_numpy(bool)
+
+
+def _cases(column: pd.Series) -> list[tuple[Callable[[Any, Any], Any], Any, str]]:
+    """Each of a few values, or else the two ends: a comparison, its value, and words to add."""
+    if is_category(column) or column.nunique() <= 6:
+        return [(operator.eq, value, "") for value in column.dropna().unique()]
+    low, high = column.quantile([0.15, 0.85], interpolation="nearest")
+    return [(operator.le, low, " or less"), (operator.ge, high, " or more")]
 
 
 def describe(feature: str, value: Any) -> str:

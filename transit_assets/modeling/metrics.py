@@ -48,8 +48,12 @@ def intervals(
     result = {}
     for name, value in figures(everything).items():
         seen = np.array([each.get(name, np.nan) for each in resampled])
-        reach = 1.96 * float(seen[np.isfinite(seen)].std()) if np.isfinite(seen).any() else np.nan
-        result[name] = Interval(value, value - reach, value + reach)
+        seen = seen[np.isfinite(seen)]
+        reach = 1.96 * float(seen.std()) if len(seen) else np.nan
+        # A share or an R² has ends, which no resample passes.
+        least = 0.0 if value >= 0 and (seen >= 0).all() else -np.inf
+        most = 1.0 if value <= 1 and (seen <= 1).all() else np.inf
+        result[name] = Interval(value, max(value - reach, least), min(value + reach, most))
     return result
 
 

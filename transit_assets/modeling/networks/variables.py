@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -18,6 +18,10 @@ UNKNOWN = "unknown"
 UNSEEN = -1
 """The code of a value that has no state. Inference sums over it."""
 BANDS = 4
+_WEEKDAYS = {
+    f"{day}day": number
+    for number, day in enumerate(["mon", "tues", "wednes", "thurs", "fri", "satur", "sun"])
+}
 
 
 @dataclass(frozen=True)
@@ -90,8 +94,12 @@ def _categories(column: pd.Series, pooling: Pooling) -> Variable:
     if len(counts) > min(len(common) + 1, pooling.most_states):
         own = next((text for text in counts if text.casefold() == OTHER), OTHER)
         kept = [text for text in common if text.casefold() != OTHER][: pooling.most_states - 1]
-        return Variable(str(column.name), (*sorted(kept), own, *unknown))
-    return Variable(str(column.name), (*sorted(counts), *unknown))
+        return Variable(str(column.name), (*_in_order(kept), own, *unknown))
+    return Variable(str(column.name), (*_in_order(counts), *unknown))
+
+
+def _in_order(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=lambda text: (_WEEKDAYS.get(text.casefold(), 7), text))
 
 
 def _cuts(values: np.ndarray, counts: np.ndarray, pooling: Pooling) -> list[float]:

@@ -93,6 +93,9 @@ def review(setup: str, build: Build, evaluation: Evaluation) -> Review:
 
 
 def scorer(build: Build, model: Model) -> SourceScorer:
+    from transit_assets.studies.crash_network.bands import with_calendar_bands
+
     build.say("measuring the edges' strengths")
-    finished = replace(model, predictor=cast("Fitted", model.predictor).finished())
-    return crashes.crash_scorer(SourceScorer, build, finished)
+    fitted = cast("Fitted", model.predictor).finished()
+    fitted = replace(fitted, network=with_calendar_bands(fitted.network))
+    return crashes.crash_scorer(SourceScorer, build, replace(model, predictor=fitted))

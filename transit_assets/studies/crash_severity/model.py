@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from transit_assets.studies.base import crashes
 from transit_assets.studies.base.crashes import CrashSeverity
 from transit_assets.studies.base.modeled import Modeled, Review
-from transit_assets.studies.crash_severity.scores import SeverityScorer, effects
+from transit_assets.studies.crash_severity.scores import SeverityScorer, effects, in_words, shown
 from transit_assets.warehouse.steps import Build
 
 if TYPE_CHECKING:
@@ -74,5 +74,9 @@ def review(build: Build, evaluation: Evaluation) -> Review:
         for number, level in enumerate(by_level, 1)
         for name, chart in level.charts(f"shap_level_{number}").items()
     }
-    facts = {"restating": restating, "factors": by_level[-1].leading_factors() if by_level else []}
+    records = trained.task.rows
+    is_worst = records["severity"] == build.project.section(CrashSeverity).level_names[-1]
+    named = shown(trained.winner.model, records)
+    factors = by_level[-1].leading_factors(in_words, named, is_worst.to_numpy()) if by_level else []
+    facts = {"restating": restating, "factors": factors}
     return Review(charts=charts, facts=facts, notes=notes)

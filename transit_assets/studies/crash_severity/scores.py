@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from transit_assets.modeling.levels import Levels, Scaling
     from transit_assets.modeling.model import Model
 
+_OCCASIONS = [plain_name(f"occurred_{n}") for n in ("in_rush_hour", "on_weekend", "on_holiday")]
+
 
 class SeverityScorer(SourceScorer):
     def predictions(self, features: pd.DataFrame, *, explain: bool = False) -> pd.DataFrame:
@@ -21,6 +23,10 @@ class SeverityScorer(SourceScorer):
         threshold = cast("Scaling", self.model.recipe.calibration).worst_threshold
         columns["flagged_worst"] = columns.iloc[:, -1] >= threshold
         return columns.assign(reasons=reasons(self.model, features)) if explain else columns
+
+
+def shown(model: Model, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.reindex(columns=model.features.names).rename(columns=plain_name)
 
 
 def effects(model: Model, rows: pd.DataFrame) -> list[Effects]:
@@ -31,19 +37,26 @@ def effects(model: Model, rows: pd.DataFrame) -> list[Effects]:
     if contributions is None:
         return []
     contributions = contributions * cast("Scaling", model.recipe.calibration).scale
-    shown = rows.reindex(columns=model.features.names).rename(columns=plain_name)
-    probabilities = model.predict(rows)
+    named, probabilities = shown(model, rows), model.predict(rows)
     return [
-        Effects(shown, level_effects(contributions, probabilities, number), f'the odds of "{name}"')
+        Effects(named, level_effects(contributions, probabilities, number), f'the odds of "{name}"')
         for number, name in enumerate(cast("Levels", model.target).names)
     ]
+
+
+def in_words(feature: str, value: object) -> str:
+    from transit_assets.modeling.explanations import describe
+
+    said = describe(feature, value)
+    if feature not in _OCCASIONS:
+        return said
+    plainer = {f"{feature} is yes": f"it is {feature}", f"{feature} is no": f"it is not {feature}"}
+    return plainer.get(said, said)
 
 
 def reasons(model: Model, rows: pd.DataFrame) -> pd.Series:
     import pandas as pd
 
-    from transit_assets.modeling.explanations import describe
-
     by_level = effects(model, rows)
-    words = by_level[-1].reasons(describe) if by_level else None
+    words = by_level[-1].reasons(in_words) if by_level else None
     return pd.Series(words, rows.index, "string").replace("", "Nothing raises it above the usual.")
