@@ -10,6 +10,6 @@ def test_a_factor_that_the_records_do_not_bear_out_is_not_listed():
     number = np.arange(100)
     rows = pd.DataFrame({"unbelted": number < 20, "southbound": (number >= 7) & (number < 27)})
     effects = Effects(rows, rows.to_numpy(float), "the odds")
-    assert effects.leading_factors(describe, rows, number < 10) == [
+    assert effects.leading_factors(describe, rows, 1 * (number < 10)) == [
         {"when": "unbelted is yes", "factor": pytest.approx(np.exp(0.8))}
     ]

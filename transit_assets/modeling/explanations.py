@@ -58,26 +58,20 @@ class Effects:
         self,
         describe: Callable[[str, object], str],
         records: pd.DataFrame,
-        happened: np.ndarray,
+        ranks: np.ndarray,
         most: int = 8,
     ) -> list[dict[str, Any]]:
         """For each leading feature, `when` it raises the outcome most, and by what `factor`.
 
-        A value needs 2% of the rows, so that a handful of them cannot head the list. And among
-        `records`, the outcome must have `happened` more often with it than chance would explain.
+        A value needs 2% of the rows, so that a handful of them cannot head the list, and must show
+        in the counts of `records`. `ranks` are their levels, of which the outcome is the last.
         """
-        from scipy.stats import hypergeom
-
-        def is_borne_out(case: np.ndarray) -> bool:
-            hits = happened[case].sum()
-            return hypergeom.sf(hits - 1, len(happened), happened.sum(), case.sum()) < BY_CHANCE
-
         found, least = [], max(5, len(self.rows) // 50)
         for feature in self.importance.head(SHOWN).index:
             column, effect, means = self.rows[feature], self.of(feature), {}
             for compare, value, more in _cases(column):
                 own = _true(compare(column, value))
-                if own.sum() >= least and is_borne_out(_true(compare(records[feature], value))):
+                if own.sum() >= least and _is_worse(_true(compare(records[feature], value)), ranks):
                     means[describe(feature, value) + more] = effect[own].mean() - effect.mean()
             if means and (largest := max(means.values())) > 0.05:
                 found.append({"when": max(means, key=means.__getitem__), "factor": np.exp(largest)})
@@ -124,6 +118,21 @@ class Effects:
             f"{prefix}_importance": self.importance_chart(),
             f"{prefix}_summary": self.summary_chart(),
         } | {f"{prefix}_dependence_{n}": self.dependence_chart(f) for n, f in enumerate(leading, 1)}
+
+
+def _is_worse(case: np.ndarray, ranks: np.ndarray) -> bool:
+    """More of these rows are at the worst level, and clearly more are above some level.
+
+    The worst level alone is often too rare to show even a strong cause.
+    """
+    from scipy.stats import hypergeom
+
+    everyone, own = (
+        np.bincount(each, minlength=ranks.max() + 1)[::-1].cumsum()[:-1]
+        for each in (ranks, ranks[case])
+    )
+    by_chance = hypergeom.sf(own - 1, len(ranks), everyone, case.sum())
+    return bool((by_chance < BY_CHANCE).any() and own[0] > everyone[0] * case.mean())
 
 
 def _true(answers: pd.Series) -> np.ndarray:

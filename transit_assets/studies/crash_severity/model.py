@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from transit_assets.studies.base import crashes
 from transit_assets.studies.base.crashes import CrashSeverity
@@ -13,6 +13,7 @@ from transit_assets.warehouse.steps import Build
 
 if TYPE_CHECKING:
     from transit_assets.modeling.evaluation import Evaluation
+    from transit_assets.modeling.levels import Levels
     from transit_assets.modeling.task import Task
 
 QUESTION = "What makes a crash serious or fatal?"
@@ -74,9 +75,8 @@ def review(build: Build, evaluation: Evaluation) -> Review:
         for number, level in enumerate(by_level, 1)
         for name, chart in level.charts(f"shap_level_{number}").items()
     }
-    records = trained.task.rows
-    is_worst = records["severity"] == build.project.section(CrashSeverity).level_names[-1]
-    named = shown(trained.winner.model, records)
-    factors = by_level[-1].leading_factors(in_words, named, is_worst.to_numpy()) if by_level else []
+    records = shown(trained.winner.model, trained.task.rows)
+    ranks = cast("Levels", trained.task.target).labels(trained.task.rows)
+    factors = by_level[-1].leading_factors(in_words, records, ranks) if by_level else []
     facts = {"restating": restating, "factors": factors}
     return Review(charts=charts, facts=facts, notes=notes)
