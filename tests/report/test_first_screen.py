@@ -44,7 +44,7 @@ def test_a_month_that_the_file_covers_in_part_is_not_compared(report):
     assert "the newest row is of 2024-03-02" in doubts and "There is no model yet" in doubts
 
     files = said["Data quality"]
-    assert "44 rows were read" in files and "a.csv, line 45" in files
+    assert "have 44 rows, with 1 row rejected." in files and "a.csv, line 45" in files
     assert "2024-01-20 to 2024-03-02 utf-8, semicolons, day-first dates" in files
 
 

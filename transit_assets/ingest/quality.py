@@ -9,7 +9,7 @@ from transit_assets.ingest.memory import recall
 from transit_assets.ingest.records import Part, Staged, StagedPart
 from transit_assets.ingest.source import PLACE, MappedSource
 from transit_assets.report.blocks import Block, Findings, Fold, Table
-from transit_assets.report.wording import (
+from transit_assets.report.wording import capital, counted, listed, words
     capital,
     counted,
     words,
@@ -122,48 +122,52 @@ def write_data_quality(build: Build, sources: Sequence[str]) -> None:
 
 def data_quality(build: Build, states: Mapping[str, State]) -> Findings:
     """The report's section on the files. `states` are those of the steps that the studies share."""
-    answer, *blocks = data_quality_blocks(build) or [""]
-    by_source = build.read("data_quality").groupby("source")[["rows_rejected", "rows_read"]].sum()
+    files = build.query(sql.model("data_quality_files"), most=FILES_SHOWN)
+    by_source = files.groupby("source")[["rejected", "rows_read"]].sum()
     cautions = [
-        f"{source}: {rejected:,} of {counted(read, 'row')} could not be used, and are in no figure."
+        f"{source}: {rejected:,} of {counted(read, 'row')} could not be used."
         for source, rejected, read in by_source.itertuples()
         if rejected > NOTABLY_REJECTED * read
     ]
     cautions += dict.fromkeys(warning for state in states.values() for warning in state.warnings)
-    notes = [
+    if files.empty:
+        return Findings("", cautions=cautions)
+    blocks: list[Block] = [
         f"{name}: {' '.join(state.notes)}"
         for name, state in states.items()
         if state.notes and build.project.has(name)
     ]
-    return Findings(str(answer), [*notes, *blocks], cautions=cautions)
-
-
-def data_quality_blocks(build: Build) -> list[Block]:
-    """The report's account of the files. It needs the marts `data_quality` and `rejected_rows`."""
-    files = _in_words(build.query(sql.model("data_quality_files"), most=FILES_SHOWN))
-    if files.empty:
-        return []
-    counts = ["Rows read", "Rejected", "Repeated", "Left out", "Values made unknown"]
-    read, rejected, repeated, _, unknown = (int(files[column].sum()) for column in counts)
-    blocks: list[Block] = [
-        f"{read:,} rows were read. {rejected:,} were rejected, {repeated:,} were repeated or "
-        f"replaced by another file, and {unknown:,} bad values were made unknown.",
+    blocks.append(
         Table(
             "Each file",
-            files.drop(columns=[] if files["Left out"].any() else ["Left out"]),
-            dict.fromkeys(counts, ",.0f"),
-            "If an assumed format is wrong, set encoding, date_order or decimal in transit.toml.",
-        ),
-    ]
-    if rejected:
+            _in_words(files.drop(columns=[] if files["left_out"].any() else ["left_out"])),
+            caption="If an assumed format is wrong, set encoding, date_order or decimal in "
+            "transit.toml.",
+        )
+    )
+    if files["rejected"].any():
         causes = Table(
             "The commonest causes",
             _in_words(build.query(sql.model("rejection_causes"))),
-            {"Times": ",.0f"},
-            "exports/rejected_rows.parquet lists every row.",
+            caption="exports/rejected_rows.parquet lists every row.",
         )
         blocks.append(Fold("Why rows were rejected", [causes]))
-    return blocks
+    return Findings(_fates(files), blocks, cautions=cautions)
+
+
+def _fates(files: "pd.DataFrame") -> str:
+    flaws = [
+        f"{counted(count, noun)} {fate}"
+        for column, noun, fate in (
+            ("rejected", "row", "rejected"),
+            ("repeated", "row", "repeated or replaced by another file"),
+            ("left_out", "row", "left out by `keep`"),
+            ("values_made_unknown", "bad value", "made unknown"),
+        )
+        if (count := files[column].sum())
+    ]
+    read = f"The files have {counted(files['rows_read'].sum(), 'row')}"
+    return f"{read}, with {listed(flaws)}." if flaws else f"{read}, and all could be read."
 
 
 def _in_words(rows: "pd.DataFrame") -> "pd.DataFrame":

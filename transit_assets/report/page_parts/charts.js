@@ -10,21 +10,24 @@ const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"];
 const NARROW = 480;
 const FEW_POINTS = 12;
 
-/** A name on at most two lines of `room` characters. */
-function wrapped(name, room) {
+/** A name on at most `lines` lines of `room` characters. */
+function wrapped(name, room, lines = 3) {
   if (name.length <= room) return [name];
+  if (lines === 1) return [`${name.slice(0, room - 1)}…`];
   const space = Math.max(name.lastIndexOf(" ", room), name.lastIndexOf("_", room - 1));
-  const cut = space > room / 3 ? space + 1 : room;
-  const rest = name.slice(cut);
-  return [name.slice(0, cut).trim(), rest.length > room ? `${rest.slice(0, room - 1)}…` : rest];
+  const cut = space > 0 ? space + 1 : room;
+  return [name.slice(0, cut).trim(), ...wrapped(name.slice(cut), room, lines - 1)];
 }
 
-function trace(series, number, chart) {
+const legendEntry = (series, width) => wrapped(series.name, Math.floor((width - 60) / 7));
+const isFewWhole = (values) => values.every((value) => Number.isInteger(value) && Math.abs(value - values[0]) < 8);
+
+function trace(series, number, chart, width) {
   const colour = series.colour ?? COLOURS.palette[number % COLOURS.palette.length];
   const shared = {
     x: chart.is_by_clock ? series.x.map(asClock) : asTexts(series.x),
     y: asTexts(series.y),
-    name: asText(series.name),
+    name: asTexts(legendEntry(series, width)).join("<br>"),
     showlegend: Boolean(series.name),
     hovertext: asTexts(series.hover),
     hoverinfo: series.hover ? "text" : series.name ? "x+y+name" : "x+y",
@@ -93,10 +96,13 @@ function layout(chart, width) {
       colorbar: { title: { text: asText(chart.shade_label), side: "right" }, thickness: 10, outlinewidth: 0 },
     },
   };
+  // On a phone, the legend may take a line for each entry.
+  const legend = chart.series.filter((series) => series.name).flatMap((series) => legendEntry(series, width));
+  if (width < NARROW && legend.length > 2) result.height += 12 * legend.length;
   const names = [...new Set(chart.series.filter(liesFlat).flatMap((series) => series.y))];
   if (names.length) {
     const labels = names.map((name) => wrapped(String(name), Math.floor(width / 16)));
-    const row = labels.some((lines) => lines.length > 1) ? 30 : 22;
+    const row = 9 + 13 * Math.max(...labels.map((lines) => lines.length));
     result.height = Math.max(200, 100 + names.length * row);
     Object.assign(result.yaxis, {
       type: "category",
@@ -109,13 +115,14 @@ function layout(chart, width) {
   if (chart.is_by_clock) Object.assign(result.xaxis, { tickformat: "%H:%M", hoverformat: "%H:%M" });
   const across = chart.series.flatMap((series) => series.x);
   if (chart.series[0]?.kind === "heatmap" && across.length <= 6) {
-    const room = Math.floor(width / across.length / 14);
+    const room = Math.floor(width / across.length / 13);
     const ticktext = across.map((name) => asTexts(wrapped(String(name), room)).join("<br>"));
     Object.assign(result.xaxis, { type: "category", tickvals: asTexts(across), ticktext, tickangle: 0 });
     result.height += 50;
   }
-  // There is no trial 1.5, or hour 14.2.
-  if (!chart.is_by_clock && !names.length && across.every(Number.isInteger) && across.every((x) => Math.abs(x - across[0]) < 8)) result.xaxis.dtick = 1;
+  // There is no trial 1.5, and no half a crash.
+  if (!chart.is_by_clock && !names.length && isFewWhole(across)) result.xaxis.dtick = 1;
+  if (chart.series.every((series) => series.kind === "bars") && isFewWhole([0, ...chart.series.flatMap((series) => series.y)]) && !chart.stacked) result.yaxis.dtick = 1;
   if (width < NARROW && chart.series.some((series) => series.shade)) {
     const title = { text: asText(chart.shade_label), side: "top" };
     Object.assign(result.coloraxis.colorbar, { title, orientation: "h", yref: "container", y: 1, yanchor: "top", ypad: 0 });
@@ -126,7 +133,7 @@ function layout(chart, width) {
 }
 
 function drawChart(element, chart, width) {
-  const traces = chart.series.map((series, number) => trace(series, number, chart));
+  const traces = chart.series.map((series, number) => trace(series, number, chart, width));
   const laidOut = layout(chart, width);
   if (chart.is_map) asMap(chart, traces, laidOut);
   Plotly.react(element, traces, laidOut, { displayModeBar: false });

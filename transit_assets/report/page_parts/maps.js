@@ -24,7 +24,7 @@ function asMap(chart, traces, layout) {
   const [[west, east], [south, north]] = [extent(chart, "x"), extent(chart, "y")];
   const squeeze = Math.cos(((south + north) * Math.PI) / 360);
   const [across, down] = [(east - west) * squeeze || 1e-3, north - south || 1e-3];
-  const pixelsInADegree = Math.min((layout.width - 70) / across, Math.min(440, layout.width) / down);
+  const pixelsInADegree = Math.min((layout.width - 70) / across, Math.min(400, layout.width) / down);
   layout.height = Math.max(260, down * pixelsInADegree + 120);
   layout.xaxis = { visible: false };
   layout.yaxis = { visible: false, scaleanchor: "x", scaleratio: 1 / squeeze };

@@ -3,7 +3,7 @@
 const stored = (element) => (element.stored ??= JSON.parse(element.querySelector("script").textContent));
 
 function draw(element, width = element.clientWidth) {
-  if (width && width !== element.drawnWidth) {
+  if (width >= 100 && width !== element.drawnWidth) {
     element.drawnWidth = width;
     drawChart(element, stored(element), width);
   }

@@ -59,7 +59,7 @@ def findings(build: Build) -> Findings:
         blocks=[
             MEANING,
             Widget(WIDGET, widget_data(network)),
-            *_comparison(factors, worst),
+            *_comparison(firm | factors, worst, min(len(firm), LEADING)),
             *_edges(build),
             *diagnostics(build, STUDY),
         ],
@@ -177,7 +177,8 @@ def _changes(before: dict[str, float] | None, now: dict[str, float]) -> list[str
     ]
 
 
-def _comparison(factors: Factors, worst: str) -> list[Block]:
+def _comparison(factors: Factors, worst: str, shown: int) -> list[Block]:
+    """The first `shown` factors' charts, and the rest folded."""
     import pandas as pd
 
     if not factors:
@@ -222,8 +223,8 @@ def _comparison(factors: Factors, worst: str) -> list[Block]:
     heading = Heading(f'The chance of "{worst}", by each factor that is tied to it')
     return [
         heading,
-        *charts[:LEADING],
-        Fold("Every such factor, with its figures", [*charts[LEADING:], table]),
+        *charts[:shown],
+        Fold("Every such factor, with its figures", [*charts[shown:], table]),
     ]
 
 

@@ -224,7 +224,7 @@ def _newest(build: Build, worst: str) -> list[Block]:
         "crash": "Crash",
         "occurred_at": "When",
         "severity": "Severity",
-        "probability": (f'Chance of "{worst}"', ".0%"),
+        "probability": (f'Chance of "{worst}"', ".1%"),
         "reasons": "Why",
     }
     table = Table.of("The riskiest of the newest crashes", rows, columns)

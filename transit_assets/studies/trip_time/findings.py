@@ -32,12 +32,12 @@ LOOSE_COVERAGE = 0.1
 BAND_COLUMNS: Columns = {
     "day_type": "Day",
     "band": "Leaving",
-    "trips": "Trips",
-    "scheduled_min": ("Scheduled now (min)", ".1f"),
-    "on_time_share_now": ("Trips within it", ".0%"),
     "recommended_min": ("To schedule (min)", ".1f"),
-    "on_time_share": ("Trips within that", ".0%"),
+    "scheduled_min": ("Scheduled now (min)", ".1f"),
     "recovery_min": ("Recovery to add (min)", ".1f"),
+    "trips": "Trips",
+    "on_time_share_now": ("Within today's time", ".0%"),
+    "on_time_share": ("Within the time to schedule", ".0%"),
 }
 
 
