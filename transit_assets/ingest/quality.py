@@ -10,10 +10,6 @@ from transit_assets.ingest.records import Part, Staged, StagedPart
 from transit_assets.ingest.source import PLACE, MappedSource
 from transit_assets.report.blocks import Block, Findings, Fold, Table
 from transit_assets.report.wording import capital, counted, listed, words
-    capital,
-    counted,
-    words,
-)
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.contracts import contract, table_names
 from transit_assets.warehouse.database import has_table
