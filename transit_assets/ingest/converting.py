@@ -18,6 +18,7 @@ from transit_assets.ingest.values.times import DAY_S
 from transit_assets.warehouse.contracts import Column
 
 _COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
+_PROBLEMS = {"id": text.SHORTENED, "boolean": "not yes or no"}
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,7 @@ class Conversion:
 
         typed = self.columns[name] = text.by_distinct(written, read)
         if typed.null_count > written.null_count and (answers or column.type != "text"):
-            problem = {"id": text.SHORTENED, "boolean": "not yes or no"}.get(
-                column.type, "not listed"
-            )
+            problem = _PROBLEMS.get(column.type, "not listed")
             self._note(name, written, text.mask(typed.is_null()), problem)
 
     def _mark(self, name: str) -> str:

@@ -140,18 +140,28 @@ def _time(free: list[Sampled], source: str, ours: str) -> Any:
             return column.name
         if column.time_kind == "clock" and column in named and days:
             return [days[0].name, column.name]
-        if column.time_kind == "year" and not is_only_time:
+        if column.time_kind == "year" and ours in rules.past:
             return column.name
         if column.time_kind == "date":
             takes_clock = is_only_time and given_columns(source)[ours].type == "instant"
             clocks = [c for c in others if vocabulary.CLOCK.search(c.words)] * takes_clock
             clock = next((c for c in clocks if c.time_kind == "clock"), None)
             return [column.name, clock.name] if clock else column.name
-    parts = {}
-    for part, pattern in vocabulary.TIME_PARTS.items() if is_only_time else ():
-        fitting = [column for column in others if re.search(pattern, column.words)]
+    if not is_only_time:
+        return None
+    # A column that says it is the date is mapped though it is ruined, so that the run says so.
+    called = named + [column for column in others if column.words in vocabulary.SURELY_WHEN]
+    ruined = (column.name for column in called if len(column.values) and not column.time_kind)
+    return _time_parts(others) or next(ruined, None)
+
+
+def _time_parts(columns: list[Sampled]) -> dict[str, str]:
+    """From the year down, as far as there are columns. A whole clock can stand for the hour."""
+    parts: dict[str, str] = {}
+    for part, pattern in vocabulary.TIME_PARTS.items():
+        fitting = [column for column in columns if re.search(pattern, column.words)]
         if part == "hour" and not fitting:
-            clocks = [c for c in others if vocabulary.CLOCK.search(c.words)]
+            clocks = [c for c in columns if vocabulary.CLOCK.search(c.words)]
             if clock := next((c for c in clocks if c.mostly_matches(r"^\d\d?:\d\d")), None):
                 return parts | {part: clock.name}
         if not fitting or (part == "year" and fitting[0].time_kind != "year"):
@@ -159,11 +169,7 @@ def _time(free: list[Sampled], source: str, ours: str) -> Any:
         if part == "day" and fitting[0].is_weekday:
             break
         parts[part] = fitting[0].name
-    # A column that says it is the date is mapped though it is ruined, so that the run says so.
-    called = [c for c in named + others if c in named or c.words in vocabulary.SURELY_WHEN]
-    return parts or next(
-        (c.name for c in called if is_only_time and len(c.values) and c.time_kind is None), None
-    )
+    return parts
 
 
 def _by_values(found: Match, free: list[Sampled]) -> None:

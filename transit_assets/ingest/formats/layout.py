@@ -92,7 +92,7 @@ def _without(batch: pa.Table, row: Sequence[str]) -> pa.Table:
 def _are_subtotals(batch: pa.Table) -> np.ndarray:
     """Rows such as "North Total" whose numbers are the sums of the rows since the last such row."""
     labels = [matches(column, _SUBTOTAL) for column in batch.columns[2:5]]
-    ends = np.flatnonzero(np.logical_or.reduce(labels)) if labels else ()
+    ends = np.flatnonzero(np.logical_or.reduce(labels))
     found = np.zeros(len(batch), bool)
     if not len(ends):
         return found
