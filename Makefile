@@ -1,4 +1,4 @@
-# Needs only Python 3.11 to 3.13 and make.
+# Needs only Python 3.11 to 3.14 and make.
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --frozen
