@@ -19,10 +19,7 @@ means as (
         avg(trips.stop_delay_s) as stop_delay_s,
         avg(trips.signal_delay_s) as signal_delay_s,
         avg(trips.road_delay_s) as road_delay_s,
-        avg((trips.grade = 'unhealthy')::int) as unhealthy_share,
-        sum(trips.run_time_s - trips.free_flow_s)
-        / 3600
-        / count(distinct trips.service_date) as bus_hours_per_day
+        avg((trips.grade = 'unhealthy')::int) as unhealthy_share
     from {{ ref('recent_trips') }} as trips
     inner join commonest
         on
@@ -36,7 +33,14 @@ select
     patterns.route_id,
     patterns.direction_id,
     patterns.route_name,
-    patterns.name
+    patterns.name,
+    (
+        select sum(places.bus_hours_per_day)
+        from {{ ref('bottlenecks') }} as places
+        where
+            places.route_id = patterns.route_id
+            and places.direction_id is not distinct from patterns.direction_id
+    ) as bus_hours_per_day
 from means
 inner join {{ ref('patterns') }} as patterns using (pattern_id)
-order by means.bus_hours_per_day desc, pattern_id asc
+order by bus_hours_per_day desc, pattern_id asc

@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.route_health.street import MONDAY, STEADY, Trip, at, health, section, tables
+from tests.route_health.street import MONDAY, STEADY, Trip, at, health, project_in, section, tables
 from transit_assets.errors import SettingError
 from transit_assets.trajectories.delays import Trips, delay_profile, free_flow_speed, moving_times
+from transit_assets.warehouse import sql
+from transit_assets.warehouse.contracts import table_names
+from transit_assets.warehouse.steps import Build
 
 # At 10 m/s, but for 20 s at B, 15 s more on the road after it, 12 s at C, and 30 s at the signal.
 # C lies inside the signal's zone, which runs from 650 m to 750 m.
@@ -177,6 +180,16 @@ def test_the_grade_is_correlated_with_the_middle_one_of_several_stations(tmp_pat
     with health(tmp_path, rows) as con:
         query = "select correlation from marts.grade_correlations where factor = 'precipitation'"
         assert con.execute(query).fetchall() == [(pytest.approx(1),)]
+
+
+def test_a_direction_that_ran_on_one_of_two_days_loses_what_its_places_do(tmp_path, unchecked):
+    steady = [taking(100, leaves=f"{hour}:00") for hour in (8, 9)]
+    back = [taking(s, leaves=f"{h}:00", direction=1) for h, s in ((10, 100), (11, 100), (12, 172))]
+    tuesday = taking(100, leaves="8:00", day=date(2025, 3, 4))
+    with health(tmp_path, tables([*steady, *back, tuesday])) as con:
+        build = Build(project_in(tmp_path), con, frozenset(table_names()))
+        lost = build.query(sql.model("route_directions")).set_index("direction_id")
+    assert lost["bus_hours_per_day"][1] == pytest.approx(72 / 3600 / 2, abs=1e-4)
 
 
 def as_trips(knots_of_trips):

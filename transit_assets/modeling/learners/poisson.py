@@ -83,7 +83,8 @@ def _fit_poisson(problem: Problem, params: Params, deadline: float) -> tuple[_Re
     basis, share = lines(train.x), (train.weight / train.weight.sum()).astype(np.float32)
     centres = share @ basis
     basis -= centres
-    spreads = np.sqrt(share @ basis**2).clip(1e-3)
+    variances = sum(share[rows] @ basis[rows] ** 2 for rows in _batches(basis))
+    spreads = np.sqrt(variances).clip(1e-3)
     basis /= spreads
     counts = train.y * train.weight
     events = counts.sum() + 0.5
@@ -137,13 +138,16 @@ def _newton_step(
 def _curvature(basis: np.ndarray, active: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """The active columns' covariance, weighted by `mean`, without a copy of all their rows."""
     products, sums = np.zeros((active.sum(), active.sum())), np.zeros(active.sum())
-    for start in range(0, len(basis), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
+    for rows in _batches(basis):
         root = np.sqrt(mean[rows])
         x = basis[rows, active] * root[:, None]
         products += x.T @ x
         sums += root @ x
     return products - np.outer(sums, sums) / mean.sum()
+
+
+def _batches(basis: np.ndarray) -> list[slice]:
+    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(basis), ROWS_AT_ONCE)]
 
 
 def _space(trial: optuna.Trial) -> None:

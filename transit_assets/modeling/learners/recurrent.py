@@ -160,7 +160,7 @@ def _rounds(model: _Recurrent, train: Sample, params: Params, seed: int) -> Iter
 
 def _fit(
     cell: str, steps: Steps, problem: Problem, params: Params, deadline: float
-) -> tuple[Network, Params]:
+) -> tuple[_Recurrent, Params]:
     from threadpoolctl import threadpool_limits
 
     train, later = problem.train, problem.validation
