@@ -7,7 +7,7 @@ import pytest
 
 from tests.route_health.street import Trip, health, section, tables
 from transit_assets.modeling.networks.network import Edge
-from transit_assets.studies.crash_network.findings import firm_factors
+from transit_assets.studies.crash_network.findings import actions, firm_factors
 from transit_assets.studies.crash_severity.findings import factors_doubt
 from transit_assets.studies.trip_time.findings import schedule_answer
 from transit_assets.warehouse import runner, sql
@@ -18,6 +18,16 @@ def test_an_edge_that_may_be_chance_is_not_in_the_networks_answer():
     edges = [Edge("alcohol", "severity", True, 0.96), Edge("light", "severity", True, 0.05)]
     network, factors = SimpleNamespace(edges=edges), {"light": {}, "alcohol": {}}
     assert list(firm_factors(network, factors)) == ["alcohol"]
+
+
+def test_the_networks_action_quotes_the_records_and_not_the_network():
+    def reply(worst, records, low):
+        figures = {"intervals": {"Fatal": (low, 1)}, "overall": {"Fatal": 0.01}}
+        return SimpleNamespace(records=records, record_counts={"Fatal": worst}, **figures)
+
+    # 10% against 20 in 1,000.
+    [action] = actions({"belt": {"worn": reply(10, 900, 0), "off": reply(10, 100, 0.05)}}, "Fatal")
+    assert 'belt is "off": 10 of their 100 records are at the worst level, 5.0 times' in action
 
 
 def test_factors_of_a_rare_level_or_a_weak_model_are_doubted():

@@ -106,9 +106,9 @@ def _plain_numbers(numbers: Any) -> Any:
     known = np.where(is_known, numbers, 0)
     # "12" is shorter than "12.0".
     is_whole = np.abs(known).max(initial=0) < 2**53 and (known == known.round()).all()
-    return np.where(
-        is_known, known.astype(int if is_whole else float).astype(object), None
-    ).tolist()
+    shown = known.astype(int if is_whole else float).astype(object)
+    shown[~is_known] = None
+    return shown.tolist()
 
 
 def ranks_on_map(longitudes: Values, latitudes: Values, names: Values) -> Series:

@@ -8,6 +8,7 @@ const asClock = (hours) => (hours === null ? null : new Date(hours * 3_600_000).
 const liesFlat = (series) => ["row_bars", "strip", "heatmap"].includes(series.kind);
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"];
 const NARROW = 480;
+const DAY_MS = 86_400_000;
 const FEW_POINTS = 12;
 
 /** A name on at most `lines` lines of `room` characters. */
@@ -120,8 +121,10 @@ function layout(chart, width) {
     Object.assign(result.xaxis, { type: "category", tickvals: asTexts(across), ticktext, tickangle: 0 });
     result.height += 50;
   }
-  // There is no trial 1.5, and no half a crash.
+  // There is no trial 1.5, no noon in a daily figure, and no half a crash.
   if (!chart.is_by_clock && !names.length && isFewWhole(across)) result.xaxis.dtick = 1;
+  const isDay = (x) => /^\d{4}-\d\d-\d\d(T00:00)?$/.test(x) && Math.abs(Date.parse(x) - Date.parse(across[0])) < 6 * DAY_MS;
+  if (across.every(isDay)) result.xaxis.dtick = DAY_MS;
   if (chart.series.every((series) => series.kind === "bars") && isFewWhole([0, ...chart.series.flatMap((series) => series.y)]) && !chart.stacked) result.yaxis.dtick = 1;
   if (width < NARROW && chart.series.some((series) => series.shade)) {
     const title = { text: asText(chart.shade_label), side: "top" };

@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from transit_assets.report.blocks import Block, Columns, Findings, Fold, Heading, Table, Widget
 from transit_assets.report.charts import GREY, Chart, Series
-from transit_assets.report.wording import (
-    counted,
-    listed,
-)
+from transit_assets.report.wording import counted, listed
 from transit_assets.studies.base.crashes import plain_name
 from transit_assets.studies.base.diagnostics import INTERVAL, diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
@@ -53,7 +50,7 @@ def findings(build: Build) -> Findings:
     firm = firm_factors(network, factors)
     return Findings(
         answer=_answer(network, firm, worst),
-        actions=_actions(firm, worst),
+        actions=actions(firm, worst),
         changes=_changes(build.facts[EDGES]["before"], build.facts[EDGES]["strengths"]),
         cautions=cautions,
         blocks=[
@@ -156,11 +153,14 @@ def _answer(network: Network, firm: Factors, worst: str) -> str:
     )
 
 
-def _actions(firm: Factors, worst: str) -> list[str]:
+def actions(firm: Factors, worst: str) -> list[str]:
     if not (riskiest := _riskiest(firm, worst)):
         return []
     where, reply = riskiest
-    times = (reply.record_shares[worst] or 0) / (reply.overall[worst] or 1)
+    # Any one factor's values share out all the records.
+    values = next(iter(firm.values())).values()
+    usual = sum(each.record_counts[worst] for each in values) / sum(each.records for each in values)
+    times = reply.record_counts[worst] / reply.records / usual
     return [
         f"Look into the crashes in which {where}: {reply.record_counts[worst]:,} of their "
         f"{reply.records:,} records are at the worst level, {times:.1f} times the usual share."

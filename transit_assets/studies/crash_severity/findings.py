@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from transit_assets.report.blocks import Block, Columns, Findings, Fold, Heading, Picker, Table
 from transit_assets.report.charts import GREY, PALETTE, Chart, Series, ranks_on_map
-from transit_assets.report.wording import (
-    change_in_rate,
-    counted,
-    listed,
-    told_apart,
-)
+from transit_assets.report.wording import change_in_rate, counted, listed, told_apart
 from transit_assets.studies.base.crashes import CrashSeverity
 from transit_assets.studies.base.diagnostics import diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
@@ -69,7 +64,7 @@ def _share(months: pd.DataFrame, worst: str) -> str:
 def _leading(factors: list[dict[str, Any]]) -> str:
     if not factors:
         return (
-            "No model clearly tells those from the rest. That may take more records, or more "
+            "No one factor clearly raises their odds. To find one may take more records, or more "
             "columns about each."
         )
     leading = (f"when {each['when']} (×{each['factor']:.1f})" for each in factors[:3])

@@ -6,11 +6,7 @@ from typing import Any
 
 from transit_assets.report.blocks import Block, Columns, Findings, Fold, Table
 from transit_assets.report.names import model_name
-from transit_assets.report.wording import (
-    change_in_rate,
-    counted,
-    day,
-)
+from transit_assets.report.wording import change_in_rate, counted, day
 from transit_assets.studies.base.diagnostics import INTERVAL, diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
 from transit_assets.studies.driver_risk.page import COACHED, FAIR_USE, FILE

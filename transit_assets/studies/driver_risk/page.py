@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING
 
 from transit_assets.report.blocks import Block, Columns, Fold, Picker, Table
 from transit_assets.report.page import Page, Part, render_blocks, render_page
-from transit_assets.report.wording import (
-    counted,
-    day,
-)
+from transit_assets.report.wording import counted, day
 from transit_assets.studies.driver_risk.review import NO_RANKING
 from transit_assets.studies.driver_risk.scores import SCORES
 from transit_assets.studies.driver_risk.settings import QUESTION, has_duties

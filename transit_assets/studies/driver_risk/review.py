@@ -176,6 +176,7 @@ def _charts(effects: Effects) -> dict[str, Chart]:
     import numpy as np
 
     top, leading = effects.importance.head(FACTORS), effects.importance.head(DEPENDENCES)
+    top = top[top >= top.max() / 100]
     importance = Chart(
         "What moves the accident rate most",
         [Series("row_bars", 100 * np.expm1(top.to_numpy()), list(top.index))],

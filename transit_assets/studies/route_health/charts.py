@@ -8,10 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from transit_assets.report.charts import GREY, PALETTE, RAMP, Chart, Series, ranks_on_map
-from transit_assets.report.wording import (
-    capital,
-    day,
-)
+from transit_assets.report.wording import capital, day
 from transit_assets.studies.route_health.settings import GRADES
 from transit_assets.trajectories.elements import Path
 

@@ -7,13 +7,7 @@ import pandas as pd
 
 from transit_assets.report.blocks import Block, Findings, Fold, Heading, Picker
 from transit_assets.report.names import model_name
-from transit_assets.report.wording import (
-    counted,
-    day,
-    days,
-    listed,
-    told_apart,
-)
+from transit_assets.report.wording import counted, day, days, listed, told_apart
 from transit_assets.studies.route_health import charts
 from transit_assets.studies.route_health.baselines import NO_SIGNALS
 from transit_assets.studies.route_health.columns import table

@@ -7,11 +7,7 @@ from typing import Any
 import pandas as pd
 
 from transit_assets.report.blocks import Block, Fold
-from transit_assets.report.wording import (
-    capital,
-    listed,
-    words,
-)
+from transit_assets.report.wording import capital, listed, words
 from transit_assets.studies.route_health import charts
 from transit_assets.studies.route_health.columns import table
 from transit_assets.studies.route_health.settings import GRADES, RouteHealth

@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING
 from transit_assets.report.blocks import Block, Columns, Findings, Fold, Heading, Picker, Table
 from transit_assets.report.charts import GREY, PALETTE, Chart, Series
 from transit_assets.report.names import model_name
-from transit_assets.report.wording import (
-    counted,
-    days,
-    duration,
-    listed,
-)
+from transit_assets.report.wording import counted, days, duration, listed
 from transit_assets.studies.base.diagnostics import diagnostics, model_cautions
 from transit_assets.studies.base.training import Training
 from transit_assets.studies.trip_time.features import select
