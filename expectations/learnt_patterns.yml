@@ -14,8 +14,9 @@ columns:
   stopping_share: {type: numbers, description: The share of buses that stop at each.}
   usual_dwell_s: {type: numbers, description: The median dwell of those that do.}
   cruise_ms: {type: numbers, description: "An unhindered bus's speed from each stop to the next, in metres per second."}
-  held_s: {type: numbers, description: "The mean time for which traffic has held a bus, every 20 m along the path."}
+  held_s: {type: numbers, description: "The mean time for which traffic has held a bus, at even steps along the path."}
   noise_m: {type: number, required: true, between: [0, null], description: The standard deviation of a standing bus's position.}
+  acceleration_ms2: {type: number, required: true, description: "Of its buses, speeding up or braking."}
   pace_error: {type: number, required: true, description: "The spread of an unhindered running time, as a share of it."}
-  dwell_shape: {type: number, required: true, description: "The shape of the log-logistic prior on dwell. The higher, the more alike dwells are."}
+  dwell_spread: {type: number, required: true, description: The standard deviation of the logarithm of a stop's dwells.}
   fingerprint: {type: text, required: true, description: Of the plan and the trips that it was learnt from.}

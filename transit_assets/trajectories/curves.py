@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transit_assets.trajectories.dwells import ARRIVAL, DEPARTURE, PASSED, Habits
+from transit_assets.trajectories.dwells import ARRIVAL, DEPARTURE, PASSED
+from transit_assets.trajectories.habits import Habits
 from transit_assets.trajectories.kernel import ZERO, Array, kernel
 from transit_assets.trajectories.tracks import (
-    ACCELERATION_MS2,
     ALONG,
     AT_REST,
     FIRST,
@@ -21,6 +21,8 @@ from transit_assets.trajectories.tracks import (
 )
 
 TIME, DISTANCE, KIND = range(3)
+CLOSEST_KNOTS_S = 0.5
+"""Knots are stored to a tenth of a second, which between closer ones makes absurd speeds."""
 
 
 class Trajectories(NamedTuple):
@@ -81,21 +83,21 @@ def _curved(knots: Array, count: int, habits: Habits, curved: Array) -> int:
         while link + 1 < len(habits.cruise_ms) and habits.stops_m[link + 1] < (start + end) / 2:
             link += 1
         from_rest, to_rest = knots[i - 1, KIND] >= STANDING, knots[i, KIND] >= STANDING
-        if end - start > 10 and (from_rest or to_rest):
+        if end - start > habits.noise_m and (from_rest or to_rest):
             speed = habits.cruise_ms[link]
             ramps = 1.0 * from_rest + 1.0 * to_rest
-            ramp_m = min(speed**2 / (2 * ACCELERATION_MS2), (end - start) / ramps)
-            ramp_s = np.sqrt(2 * ramp_m / ACCELERATION_MS2)
+            ramp_m = min(speed**2 / (2 * habits.acceleration_ms2), (end - start) / ramps)
+            ramp_s = np.sqrt(2 * ramp_m / habits.acceleration_ms2)
             needed = ramps * ramp_s + (end - start - ramps * ramp_m) / speed
             held_before, held_after = knots[i - 1, KIND] == STANDING, knots[i, KIND] == STANDING
             spare = max(reached - left - needed, 0.0) / max(1.0 * held_before + held_after, 1.0)
             left, reached = left + spare * held_before, reached - spare * held_after
-            ramp_s *= min((reached - left) / needed, 1.2)
+            ramp_s *= min((reached - left) / needed, 1.0)
             if held_before and spare:
                 n = _add(curved, n, left, start, UNKNOWN)
-            if from_rest and end - start > ramp_m + 5:
+            if from_rest and end - start > ramp_m + habits.noise_m:
                 n = _add(curved, n, left + ramp_s, start + ramp_m, UNKNOWN)
-            if to_rest and end - start > ramps * ramp_m + 5:
+            if to_rest and end - start > ramps * ramp_m + habits.noise_m:
                 n = _add(curved, n, reached - ramp_s, end - ramp_m, UNKNOWN)
             if held_after and spare:
                 n = _add(curved, n, reached, end, UNKNOWN)
@@ -141,9 +143,8 @@ def _trajectories(
                 continue
             if n > begun:
                 visit[ARRIVAL] = min(max(visit[ARRIVAL], knots[n - 1, TIME]), end)
-                # Knots keep half a second apart, so that rounding makes no absurd speed.
-                while i < count and curved[i, TIME] < visit[ARRIVAL] - 0.5:
-                    if curved[i, TIME] > knots[n - 1, TIME] + 0.5:
+                while i < count and curved[i, TIME] < visit[ARRIVAL] - CLOSEST_KNOTS_S:
+                    if curved[i, TIME] > knots[n - 1, TIME] + CLOSEST_KNOTS_S:
                         knots[n, TIME] = np.rint(curved[i, TIME] * 10) / 10
                         along = np.rint(curved[i, DISTANCE] * 10) / 10
                         knots[n, DISTANCE] = min(max(along, knots[n - 1, DISTANCE]), at)

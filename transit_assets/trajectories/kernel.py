@@ -1,13 +1,14 @@
-"""How the sequential loops are compiled.
+"""How the sequential loops are compiled."""
 
-Numba's cache notices a change only in a kernel's own file, so no kernel calls one in another file.
-"""
-
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -16,11 +17,37 @@ F = TypeVar("F", bound=Callable[..., Any])
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 """For arguments to kernels: Numba compiles one again for each literal that it is given."""
 
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"arcp", "reassoc", "contract"},
+    "_nrt": False,
+}
+
+
+@cache
+def _version(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+class _FolderCache(FunctionCache):
+    """Numba's own misses a change to what a kernel takes from the files beside it."""
+
+    def _index_key(self, *arguments: Any) -> tuple[Any, int]:
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return super()._index_key(*arguments), _version(folder)
+
 
 def kernel(function: F) -> F:
     """Compiled once and kept on disk. It releases the GIL, so that days can run on threads.
 
     It may allocate no array. That spares it the counting of references, a third of its time.
     """
-    options: dict[str, Any] = {"fastmath": {"arcp", "reassoc", "contract"}, "_nrt": False}
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    compiled._cache = _FolderCache(function)
+    return cast(F, compiled)
+
+
+def inlined(function: F) -> F:
+    """A small part of a kernel, compiled into it: a call would copy every field of its tuples."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

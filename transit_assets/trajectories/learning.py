@@ -1,170 +1,158 @@
 """What a pattern's reference trips say about its path, its speeds and its stops."""
 
-from functools import cache
-
 import numpy as np
 import pyarrow as pa
 
 from transit_assets.trajectories import dwells
-from transit_assets.trajectories.dwells import (
-    ARRIVAL,
-    BERTH,
-    CHANCE,
-    DEPARTURE,
-    EVIDENCE,
-    STRETCH_M,
-    Habits,
-)
+from transit_assets.trajectories.cleaning import TOP_SPEED_MS
+from transit_assets.trajectories.constants import Constants
+from transit_assets.trajectories.dwells import ARRIVAL, BERTH, CHANCE, DEPARTURE, EVIDENCE
+from transit_assets.trajectories.habits import BY_LIKELIHOOD, Habits, usual_habits
 from transit_assets.trajectories.kernel import Array
-from transit_assets.trajectories.paths import learnt_path
+from transit_assets.trajectories.network import NEAR_M
+from transit_assets.trajectories.paths import Path, learnt_path
 from transit_assets.trajectories.patterns import Course, Pattern, Plan
-from transit_assets.trajectories.ragged import medians, row_of
+from transit_assets.trajectories.ragged import medians, row_of, shrunk
 from transit_assets.trajectories.timing import distances_along, pings_of, tracks_on
-from transit_assets.trajectories.tracks import (
-    Pings,
-    Tracks,
-)
-from transit_assets.trajectories.traffic import HELD_S_PER_M, with_traffic
+from transit_assets.trajectories.tracks import Pings, Tracks
+from transit_assets.trajectories.traffic import time_spent, with_traffic
 
-ROUNDS = 2
-TRIAL_TRIPS = 25
-PACE_ERRORS, DWELL_SHAPES = (0.15, 0.1, 0.22), (5.0, 3.0, 8.0)
-"""Those to choose from. The learning starts from the first."""
-PRIOR_VISITS = 3
-"""A stop's own visits count against this many of its pattern's usual ones."""
-CRUISE_MS, DWELL_S, STOPPING_SHARE, BERTH_SPREAD_M, NOISE_M = 10.0, 14.0, 0.6, 10.0, 3.0
-"""Where the learning starts from."""
+NOISES_M = np.geomspace(NEAR_M / 256, NEAR_M / 4, 25)
+"""From finer than any receiver to the most that keeps pings on their path."""
+T2_MEDIAN = np.sqrt(2 / 3)
+"""Of the absolute value of the distribution that berths follow."""
 
 
 def learn_pattern(plan: Plan, trips: pa.Table, gap_s: float) -> Pattern:
-    """Time the trips, fit the habits to those times, and repeat (expectation-maximisation)."""
-    course = plan.course
+    constants = Constants()
     if not len(trips):
-        return Pattern(course, _usual_habits(course.stops_m))
-    plane = course.plane
+        return Pattern(plan.course, usual_habits(plan.course.stops_m, constants))
+    plane = plan.course.plane
     pings = pings_of(trips, plane)
-    noise_m = _noise(pings)
-    if course.source == "stops":
-        moves = _moves(pings)
-        path = learnt_path(plan.stops(plane), moves.bounds, moves.t, moves.x, moves.y, noise_m)
-        course = Course.of(path, plane)
+    course = learnt_course(plan, pings, constants)
     path = course.on(plane)
-    along = distances_along(path, pings)
-    habits = _usual_habits(course.stops_m)._replace(
-        noise_m=noise_m, cruise_ms=_cruising(pings, along, course.stops_m)
+    habits = usual_habits(course.stops_m, constants)
+    return Pattern(course, learnt_habits(habits, path, pings, distances_along(path, pings), gap_s))
+
+
+def learnt_course(plan: Plan, pings: Pings, constants: Constants) -> Course:
+    """The shape, or else the line through the pings."""
+    if plan.course.source != "stops":
+        return plan.course
+    plane, noise_m = plan.course.plane, _noise(pings, constants)
+    # The scatter of a standing bus's pings would lengthen the path.
+    standing_m = constants.pooled_sigmas * np.sqrt(2) * noise_m
+    kept = np.r_[True, np.hypot(np.diff(pings.x), np.diff(pings.y)) > standing_m]
+    kept[pings.bounds[:-1]] = kept[pings.bounds[1:] - 1] = True
+    bounds = np.r_[0, np.cumsum(kept)][pings.bounds]
+    t, x, y = pings.t[kept], pings.x[kept], pings.y[kept]
+    return Course.of(learnt_path(plan.stops(plane), bounds, t, x, y, noise_m), plane)
+
+
+def learnt_habits(habits: Habits, path: Path, pings: Pings, along: Array, gap_s: float) -> Habits:
+    """Each round times the trips, and fits the habits to those times."""
+    constants, ping_s = habits.constants, _interval_s(pings)
+    habits = habits._replace(
+        noise_m=_noise(pings, constants), cruise_ms=_cruising(pings, along, habits)
     )
     tracked = tracks_on(path, pings, along, habits, gap_s)
-    ping_s = float(np.median(np.abs(np.diff(pings.t))))
-    for _ in range(ROUNDS):
-        habits = with_traffic(habits, tracked, ping_s)
-        habits = _fitted(habits, dwells.visits(tracked, habits), ping_s)
-    return Pattern(course, _likeliest(with_traffic(habits, tracked, ping_s), tracked))
+    trips, spent_s = time_spent(tracked, habits)
+    for done in range(constants.rounds):
+        habits = with_traffic(habits, trips, spent_s, ping_s)
+        habits = _fitted(habits, dwells.visits(tracked, habits))
+        habits = _likelier(habits, tracked, np.log(constants.first_step) / (done + 1))
+    return habits
 
 
-def _usual_habits(stops_m: Array) -> Habits:
-    each = np.ones(len(stops_m))
-    return Habits(
-        stops_m=stops_m,
-        berth_m=stops_m,
-        berth_spread_m=BERTH_SPREAD_M * each,
-        stopping_share=STOPPING_SHARE * each,
-        usual_dwell_s=DWELL_S * each,
-        cruise_ms=CRUISE_MS * each[1:],
-        held_s=np.arange(0, stops_m[-1] + 2 * STRETCH_M, STRETCH_M) * HELD_S_PER_M,
-        noise_m=NOISE_M,
-        pace_error=PACE_ERRORS[0],
-        dwell_shape=DWELL_SHAPES[0],
-    )
+def _interval_s(pings: Pings) -> float:
+    return float(np.median(np.diff(pings.t)[np.diff(row_of(pings.bounds)) == 0]))
 
 
-def _moves(pings: Pings) -> Pings:
-    """Without the pings of a standing bus, whose scatter would lengthen the path."""
-    kept = np.r_[
-        True, np.hypot(np.diff(pings.x), np.diff(pings.y)) > np.clip(np.diff(pings.t), 2, 15)
-    ]
-    kept[pings.bounds[:-1]] = kept[pings.bounds[1:] - 1] = True
-    columns = (column[kept] for column in (pings.t, pings.x, pings.y, pings.speed))
-    t, x, y, speed = columns
-    return Pings(np.r_[0, np.cumsum(kept)][pings.bounds], t, x, y, speed, pings.latest)
-
-
-def _steps(pings: Pings) -> tuple[Array, Array]:
+def _steps(pings: Pings, constants: Constants) -> tuple[Array, Array]:
     """Pairs of a trip's pings that are some seconds apart, however often it pings."""
-    lag = int(np.ceil(8 / np.median(np.abs(np.diff(pings.t)))))
+    lag = int(np.ceil(constants.step_s / _interval_s(pings)))
     trip = row_of(pings.bounds)
     earlier = np.flatnonzero(trip[:-lag] == trip[lag:])
     return earlier, earlier + lag
 
 
-def _noise(pings: Pings) -> float:
-    """Two fixes of a standing bus are a median of 1.67 standard deviations apart."""
-    a, b = _steps(pings)
+def _noise(pings: Pings, constants: Constants) -> float:
+    """The likeliest, if a standing bus's steps are Rayleigh and a slow one's are of any length."""
+    a, b = _steps(pings, constants)
     apart = np.hypot(pings.x[b] - pings.x[a], pings.y[b] - pings.y[a])
-    standing = apart[apart < 30]
-    return float(max(np.quantile(standing, 0.4) / 1.43, 1.0)) if len(standing) >= 10 else NOISE_M
+    counts, edges = np.histogram(apart, int(NEAR_M), (0, NEAR_M))
+    standing = -np.diff(np.exp(-((edges / (2 * NOISES_M[:, None])) ** 2)))
+    shares = np.linspace(0, 1, 10, endpoint=False)[:, None, None]
+    likelihood = np.log(shares * standing + (1 - shares) / len(counts)) @ counts
+    return max(float(NOISES_M[likelihood.max(axis=0).argmax()]), constants.least_noise_m)
 
 
-def _cruising(pings: Pings, along: Array, stops_m: Array) -> Array:
+def _cruising(pings: Pings, along: Array, habits: Habits) -> Array:
     """Each link's speed between pings where the bus was least hindered."""
-    a, b = _steps(pings)
+    constants, links = habits.constants, len(habits.cruise_ms)
+    a, b = _steps(pings, constants)
     speed = (along[b] - along[a]) / (pings.t[b] - pings.t[a])
-    moving = (speed > 2) & (speed < 35)
-    links = len(stops_m) - 1
-    if moving.sum() < 5:
-        return np.full(links, CRUISE_MS)
+    moving = (speed > constants.moving_ms) & (speed < TOP_SPEED_MS)
+    if not moving.any():
+        return habits.cruise_ms
     speed, middle = speed[moving], (along[a] + along[b])[moving] / 2
-    link = np.clip(np.searchsorted(stops_m, middle) - 1, 0, links - 1)
-    own, counts = medians(link, speed, links, quantile=0.8)
-    return _shrunk(own, counts, float(np.quantile(speed, 0.8)))
+    link = np.clip(np.searchsorted(habits.stops_m, middle) - 1, 0, links - 1)
+    own, counts = medians(link, speed, links, constants.cruise_quantile)
+    usual = float(np.quantile(speed, constants.cruise_quantile))
+    return shrunk(own, counts, usual, constants.prior_visits)
 
 
-def _likeliest(habits: Habits, tracked: Tracks) -> Habits:
-    """The spreads of running time and of dwell under which the pings are likeliest."""
-    some = Tracks(
-        tracked.bounds[: TRIAL_TRIPS + 1], tracked.points, tracked.ends_seen[:TRIAL_TRIPS]
-    )
+def _likelier(habits: Habits, tracked: Tracks, step: float) -> Habits:
+    """Move each habit's logarithm, by at most a step, to where the pings are likeliest."""
+    trips = -(-habits.constants.trial_visits // len(habits.stops_m))
+    some = Tracks(tracked.bounds[: trips + 1], tracked.points, tracked.ends_seen[:trips])
 
-    @cache
-    def likelihood(pace_error: float, dwell_shape: float) -> float:
-        trial = habits._replace(pace_error=pace_error, dwell_shape=dwell_shape)
-        return np.nansum(dwells.visits(some, trial)[:, :, EVIDENCE])
+    def likelihood(trial: Habits) -> float:
+        # A standard normal prior on each logarithm settles what the pings leave open.
+        moved = np.log([getattr(trial, n) / getattr(trial.constants, n) for n in BY_LIKELIHOOD])
+        return np.nansum(dwells.visits(some, trial)[:, :, EVIDENCE]) - moved @ moved / 2
 
-    pace_error = max(PACE_ERRORS, key=lambda error: likelihood(error, DWELL_SHAPES[0]))
-    dwell_shape = max(DWELL_SHAPES, key=lambda shape: likelihood(pace_error, shape))
-    return habits._replace(pace_error=pace_error, dwell_shape=dwell_shape)
+    def scaled(name: str, steps: float) -> dict[str, float]:
+        return {name: float(getattr(habits, name) * np.exp(steps * step))}
+
+    here, found = likelihood(habits), {}
+    for name in BY_LIKELIHOOD:
+        less, more = (likelihood(habits._replace(**scaled(name, way))) for way in (-1, 1))
+        slope, bend = (more - less) / 2, 2 * here - less - more
+        # The top of the parabola through the three.
+        found |= scaled(name, slope / bend if bend > abs(slope) else np.sign(slope))
+    return habits._replace(**found)
 
 
-def _fitted(habits: Habits, visits: Array, ping_s: float) -> Habits:
-    """The rarer the pings, the less each visit says about its stop's dwell."""
+def _fitted(habits: Habits, visits: Array) -> Habits:
+    """Each stop's own medians, drawn towards the pattern's where it has few visits."""
+    constants = habits.constants
     chance, dwell = visits[:, :, CHANCE], visits[:, :, DEPARTURE] - visits[:, :, ARRIVAL]
     seen, stood = np.isfinite(chance).sum(axis=0), dwell > 0
     if not stood.any():
         return habits
-    share = np.nansum(chance, axis=0) / np.maximum(seen, 1)
+    stands = np.nansum(chance, axis=0)
+    # Laplace's rule of succession, so that neither stopping nor passing is ever ruled out.
+    usual_share = (stands.sum() + 1) / (seen.sum() + 2)
     offset = visits[:, :, BERTH] - habits.stops_m
     found = np.isfinite(offset)
-    usual_offset = float(np.median(np.r_[offset[found], np.zeros(PRIOR_VISITS)]))
-    berth = _shrunk(*_by_stop(offset, found), usual_offset, prior_visits=1)
-    astray = np.abs(offset - berth)
-    spread = _shrunk(*_by_stop(astray / 0.8, found), BERTH_SPREAD_M)
+    usual_offset = float(np.median(np.append(offset[found], 0)))
+    berth = shrunk(*_by_stop(offset, found), usual_offset, constants.prior_visits)
+    astray = np.abs(offset - berth) / T2_MEDIAN
+    usual_spread = max(
+        np.median(np.append(astray[found], constants.berth_spread_m)), habits.noise_m
+    )
     return habits._replace(
         berth_m=np.maximum.accumulate(habits.stops_m + berth),
-        berth_spread_m=np.maximum(spread, 4.0),
-        stopping_share=np.clip(_shrunk(share, seen, float(np.nanmean(chance))), 0.03, 0.97),
-        usual_dwell_s=np.maximum(
-            _shrunk(
-                *_by_stop(dwell, stood),
-                float(np.median(dwell[stood])),
-                PRIOR_VISITS * (1 + ping_s / 10),
-            ),
-            6,
+        berth_spread_m=shrunk(*_by_stop(astray, found), usual_spread, constants.prior_visits),
+        stopping_share=shrunk(
+            stands / np.maximum(seen, 1), seen, usual_share, constants.prior_visits
+        ),
+        usual_dwell_s=shrunk(
+            *_by_stop(dwell, stood), float(np.median(dwell[stood])), constants.prior_visits
         ),
     )
 
 
 def _by_stop(values: Array, known: Array) -> tuple[Array, Array]:
     return medians(np.nonzero(known)[1], values[known], values.shape[1])
-
-
-def _shrunk(own: Array, counts: Array, usual: float, prior_visits: float = PRIOR_VISITS) -> Array:
-    return (np.nan_to_num(own) * counts + usual * prior_visits) / (counts + prior_visits)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from transit_assets.trajectories.cleaning import TOP_SPEED_MS
 from transit_assets.trajectories.kernel import Array, kernel
 from transit_assets.trajectories.network import Network
 
@@ -23,7 +24,6 @@ DETOUR_PER_M = 0.15
 LONGEST_DETOUR_M = 5000.0
 USUAL_HALT_S, LONGEST_HALT_S = 300.0, 1800.0
 """Standing for longer than is usual suggests a terminal, at a metre for each second."""
-TOP_SPEED_MS = 40.0
 MOVED_M = 20.0
 MOST_READINGS = 4096
 

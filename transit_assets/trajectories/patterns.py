@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from transit_assets.trajectories.dwells import Habits
 from transit_assets.trajectories.geometry import Line, Plane
+from transit_assets.trajectories.habits import LEARNT, Habits
 from transit_assets.trajectories.kernel import Array
 from transit_assets.trajectories.paths import Path, planned_path
 
@@ -69,7 +69,7 @@ class Pattern:
     def as_row(self) -> dict[str, Any]:
         path = self.course.path
         length = self.course.stops_m[-1]
-        return self.habits._asdict() | {
+        return {name: getattr(self.habits, name) for name in LEARNT} | {
             "latitudes": self.course.latitudes,
             "longitudes": self.course.longitudes,
             "distances_m": path.line.along / max(path.line.length, 1e-9) * length,
@@ -87,7 +87,7 @@ def patterns_of(table: pa.Table) -> dict[str, Pattern]:
     return {
         row["pattern_id"]: Pattern(
             Course(row["latitudes"], row["longitudes"], row["stops_m"], row["path_source"]),
-            Habits(*(row[name] for name in Habits._fields)),
+            Habits(*(row[name] for name in LEARNT)),
         )
         for row in _rows(table)
     }

@@ -7,7 +7,7 @@ from transit_assets.trajectories.kernel import Array
 
 
 def bounds_of(lengths: Array) -> Array:
-    return np.r_[0, np.cumsum(lengths)].astype(np.int64)
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)], dtype=np.int64)
 
 
 def row_of(bounds: Array) -> Array:
@@ -39,6 +39,11 @@ def lists(values: Array, bounds: Array) -> pa.Array:
 def medians(groups: Array, values: Array, size: int, quantile: float = 0.5) -> tuple[Array, Array]:
     """Each group's median or other quantile (NaN if it has no values), and its count."""
     counts = np.bincount(groups, minlength=size)
-    ordered = np.r_[values[np.lexsort((values, groups))], np.nan]
+    ordered = np.append(values[np.lexsort((values, groups))], np.nan)
     place = bounds_of(counts)[:-1] + (counts - 1) * quantile
     return np.where(counts > 0, np.interp(place, np.arange(len(ordered)), ordered), np.nan), counts
+
+
+def shrunk(own: Array, counts: Array, usual: float, weight: float) -> Array:
+    """Each group's own figure, averaged with the usual one as if that had been seen so often."""
+    return (np.nan_to_num(own) * counts + usual * weight) / (counts + weight)

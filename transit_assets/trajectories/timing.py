@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from transit_assets.trajectories import curves, dwells
-from transit_assets.trajectories.dwells import ARRIVAL, DEPARTURE, Habits
+from transit_assets.trajectories.dwells import ARRIVAL, DEPARTURE
 from transit_assets.trajectories.geometry import Plane
+from transit_assets.trajectories.habits import Habits
 from transit_assets.trajectories.kernel import Array
 from transit_assets.trajectories.matching import follow
 from transit_assets.trajectories.paths import Path
@@ -40,7 +41,7 @@ def distances_along(path: Path, pings: Pings) -> Array:
 
 def tracks_on(path: Path, pings: Pings, along: Array, habits: Habits, gap_s: float) -> Tracks:
     ends = np.column_stack([path.line.x[[0, -1]], path.line.y[[0, -1]]])
-    return tracks(pings, along, ends, habits.stops_m[-1], habits.cruise_ms, habits.noise_m, gap_s)
+    return tracks(pings, along, ends, habits, gap_s)
 
 
 def _timed(trips: pa.Table, pattern: Pattern, gap_s: float) -> pa.Table:

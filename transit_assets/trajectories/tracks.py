@@ -1,28 +1,41 @@
 """A trip's pings along its path, from leaving its first stop to reaching its last.
 
 A track is rows of points: when the bus was first and last seen there, the distance along the path,
-whether it was standing, and what lies between it and the point before.
+whether it was standing, and what lies between it and the point before. A point that pools several
+pings is at their mean, and keeps the distances of the first and the last.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from transit_assets.trajectories.habits import Habits
 from transit_assets.trajectories.kernel import ONE, Array, kernel
 
-FIRST, LAST, ALONG, STATE, LEG = range(5)
+FIRST, LAST, ALONG, STATE, LEG, FIRST_M, LAST_M = range(7)
 MOVING, UNKNOWN, STANDING, AT_REST = -1.0, 0.0, 1.0, 2.0
 """`AT_REST` is a stand whose times are known, where `STANDING` may have lasted longer."""
 SEEN, UNSEEN, GAP = 0.0, 1.0, 2.0
 """`UNSEEN` is a detour, or a few seconds next to a terminal. Its stops are not timed."""
 
-ACCELERATION_MS2 = 1.0
-"""Of a city bus in service, speeding up or braking."""
+# These say what counts as a trip's start, its end and a detour. They time no stop in between.
 AT_TERMINAL_M = 25.0
-TERMINAL_AREA_M = 200.0
-LAYOVER_S = 150.0
-"""A stand this long in a terminal's area is layover, though it is not at the stop."""
-CLOSEST_PINGS_S = 3.0
+"""Two buses' lengths."""
+TERMINAL_AREA_M, TERMINAL_AREA_SHARE = 200.0, 0.2
+"""A terminal's area has this radius, or this share of a short path."""
+SEEN_LEAVING = 0.75
+"""A bus first heard within this share of that radius was seen to leave."""
+JUST_LEFT_SHARE = 0.04
+"""So was one heard at the terminal, and next within two radii and this share of the path."""
+REACH_MS, WINDING, REACH_M = 12.0, 1.2, 100.0
+"""Or one that can have driven past the terminal between two pings, by their times or places."""
+LAYOVER_S, FIRST_LAYOVER_S = 150.0, 15.0
+"""A stand this long in a terminal's area is layover, though it is not at the stop. The pings begin
+in the middle of a layover, so less will do for their first stand."""
+BERTH_WINDOW_S = 30.0
+"""Where a bus stood at a terminal is the mean of its pings over this time."""
+DETOUR_S, DETOUR_M = 30.0, 50.0
+"""A bus that is off the path for longer and further than this is on a detour."""
 
 
 class Pings(NamedTuple):
@@ -45,35 +58,31 @@ class Tracks(NamedTuple):
     """For each trip, whether it was seen to leave the first stop and to reach the last."""
 
 
-def tracks(
-    pings: Pings, along: Array, ends: Array, length: float,
-    cruise_ms: Array, noise_m: float, gap_s: float,
-) -> Tracks:  # fmt: skip
-    """`ends` has the x and y of the path's two ends, and `cruise_ms` the speed by link."""
+def tracks(pings: Pings, along: Array, ends: Array, habits: Habits, gap_s: float) -> Tracks:
+    """`ends` has the x and y of the path's two ends."""
     trips = len(pings.latest)
     found = Tracks(
         np.zeros(trips + 1, np.int64),
-        np.empty((len(along) + 2 * trips, 5)),
+        np.empty((len(along) + 2 * trips, 7)),
         np.zeros((trips, 2), bool),
     )
-    speeds = cruise_ms[[0, -1]]
-    _tracks(
-        pings, along, ends, length, speeds, noise_m, float(gap_s), np.empty(len(along) + 2), found
-    )
+    _tracks(pings, along, ends, habits, float(gap_s), np.empty(len(along) + 2), found)
     return found
 
 
 @kernel
 def _leaving(
     pings: Pings, along: Array, begin: int, end: int, way: int, terminal: Array,
-    length: float, speed: float, noise_m: float, gap_s: float,
+    habits: Habits, gap_s: float,
 ) -> tuple[int, float]:  # fmt: skip
     """The first ping under way, and when the bus left the terminal (NaN if that was not seen).
 
     With `way` -1 time runs backwards, which gives the last ping under way and the arrival.
     """
     t, x, y = pings.t, pings.x, pings.y
-    zero, area = 0.0 if way > 0 else length, min(TERMINAL_AREA_M, length / 5)
+    length, noise_m, acceleration = habits.stops_m[-1], habits.noise_m, habits.acceleration_ms2
+    zero, speed = (0.0, habits.cruise_ms[0]) if way > 0 else (length, habits.cruise_ms[-1])
+    area = min(TERMINAL_AREA_M, TERMINAL_AREA_SHARE * length)
     last_in, laid_over, stand, matched = -1, False, begin, -1
     for i in range(begin, end, way):
         gone = way * (along[i] - zero)
@@ -86,8 +95,9 @@ def _leaving(
         in_area = (x[i] - terminal[0]) ** 2 + (y[i] - terminal[1]) ** 2 <= area**2
         if gone <= AT_TERMINAL_M:
             last_in, laid_over = i, False
-        # The pings begin in the middle of the layover, so their first stand is one however short.
-        elif in_area and way * (t[i] - t[stand]) >= (LAYOVER_S if stand != begin else 15.0):
+        elif in_area and way * (t[i] - t[stand]) >= (
+            LAYOVER_S if stand != begin else FIRST_LAYOVER_S
+        ):
             last_in, laid_over = i, True
     if matched < 0:
         return -1, np.nan
@@ -105,10 +115,13 @@ def _leaving(
         taken = way * (t[after] - t[before])
         behind = np.sqrt((x[before] - terminal[0]) ** 2 + (y[before] - terminal[1]) ** 2)
         step = np.sqrt((x[after] - x[before]) ** 2 + (y[after] - y[before]) ** 2)
-    in_reach = last_in >= 0 or gone <= area or gone + behind <= max(12 * taken, 1.2 * step) + 100
+    reach = max(REACH_MS * taken, WINDING * step) + REACH_M
+    in_reach = last_in >= 0 or gone <= area or gone + behind <= reach
     # Last heard at the terminal, and next heard just down the road: little is left to guess.
-    just_left = taken < np.inf and behind <= area and gone <= min(2 * area, length / 25)
-    if not ((taken <= gap_s and in_reach) or just_left or gone <= area * 0.75):
+    just_left = (
+        taken < np.inf and behind <= area and gone <= min(2 * area, JUST_LEFT_SHARE * length)
+    )
+    if not ((taken <= gap_s and in_reach) or just_left or gone <= SEEN_LEAVING * area):
         return after, np.nan
     if taken > gap_s:
         behind, taken = 0.0, np.inf
@@ -117,9 +130,11 @@ def _leaving(
         out, stood, pings_there = way * (along[before] - zero), 0.0, 0
         for i in range(before - way, begin - way, -way):
             ago, there = way * (t[before] - t[i]), way * (along[i] - zero)
-            if not abs(there - out) <= AT_TERMINAL_M + 2 * noise_m or (ago > 30 and pings_there):
+            if not abs(there - out) <= AT_TERMINAL_M + 2 * noise_m or (
+                ago > BERTH_WINDOW_S and pings_there
+            ):
                 break
-            if ago >= np.sqrt(2 * AT_TERMINAL_M / ACCELERATION_MS2):
+            if ago >= np.sqrt(2 * AT_TERMINAL_M / acceleration):
                 stood, pings_there = stood + there, pings_there + 1
         stood = min(stood / max(pings_there, 1), out)
         if np.isnan(out) or (laid_over and not pings_there):
@@ -127,11 +142,11 @@ def _leaving(
         elif out > 0:
             stood *= stood > noise_m
             gone, behind = gone - stood, 0.0
-            taken += np.sqrt(2 * (out - stood) / ACCELERATION_MS2)
-    if gone < speed**2 / (2 * ACCELERATION_MS2):
-        needed = np.sqrt(2 * gone / ACCELERATION_MS2)
+            taken += np.sqrt(2 * (out - stood) / acceleration)
+    if gone < speed**2 / (2 * acceleration):
+        needed = np.sqrt(2 * gone / acceleration)
     else:
-        needed = gone / speed + speed / (2 * ACCELERATION_MS2)
+        needed = gone / speed + speed / (2 * acceleration)
     if taken < np.inf:
         needed = min(needed, taken * gone / max(gone + behind, 1e-9))
     return after, t[after] - way * needed
@@ -139,26 +154,23 @@ def _leaving(
 
 @kernel
 def _tracks(
-    pings: Pings, along: Array, ends: Array, length: float, speeds: Array,
-    noise_m: float, gap_s: float, weights: Array, found: Tracks,
+    pings: Pings, along: Array, ends: Array, habits: Habits,
+    gap_s: float, weights: Array, found: Tracks,
 ) -> None:  # fmt: skip
     t, points, n = pings.t, found.points, 0
+    length, noise_m, constants = habits.stops_m[-1], habits.noise_m, habits.constants
     for trip in range(len(pings.latest)):
         begin, end, base = pings.bounds[trip], pings.bounds[trip + 1], n
         found.bounds[trip + 1] = n
-        first, left = _leaving(
-            pings, along, begin, end, ONE, ends[0], length, speeds[0], noise_m, gap_s
-        )
-        last, reached = _leaving(
-            pings, along, end - 1, begin - 1, -ONE, ends[1], length, speeds[1], noise_m, gap_s
-        )
+        first, left = _leaving(pings, along, begin, end, ONE, ends[0], habits, gap_s)
+        last, reached = _leaving(pings, along, end - 1, begin - 1, -ONE, ends[1], habits, gap_s)
         if first < 0 or last < first:
             continue
         found.ends_seen[trip, 0], found.ends_seen[trip, 1] = left == left, reached == reached
         left, reached = max(left, 0.0), min(reached, pings.latest[trip])
         has_speeds = False
         for i in range(first, last + 1):
-            has_speeds |= pings.speed[i] > 2
+            has_speeds |= pings.speed[i] > constants.moving_ms
 
         leg = SEEN
         if found.ends_seen[trip, 0]:
@@ -174,18 +186,21 @@ def _tracks(
             if np.isnan(along[i]):
                 off_path += 1
                 continue
-            too_soon = n > base and t[i] - points[n - 1, LAST] < CLOSEST_PINGS_S
+            too_soon = n > base and t[i] - points[n - 1, LAST] < constants.closest_pings_s
             if too_soon or not 0 < t[i] < pings.latest[trip] or t[i] >= reached or t[i] <= left:
                 continue
-            if leg == SEEN and off_path > 1 and n > base and t[i] - points[n - 1, LAST] > 30:
+            if leg == SEEN and off_path > 1 and n > base and t[i] - points[n - 1, LAST] > DETOUR_S:
                 leg = UNSEEN
-            if n > base and along[i] - points[n - 1, ALONG] < 2 * AT_TERMINAL_M:
+            if n > base and along[i] - points[n - 1, ALONG] < DETOUR_M:
                 leg = SEEN
             state = UNKNOWN
-            if has_speeds and not 0.3 <= pings.speed[i] <= 2 and pings.speed[i] >= 0:
-                state = MOVING if pings.speed[i] > 2 else STANDING
+            if pings.speed[i] > constants.moving_ms:
+                state = MOVING
+            elif has_speeds and 0 <= pings.speed[i] < constants.standing_ms:
+                state = STANDING
             points[n, FIRST] = points[n, LAST] = t[i]
             points[n, ALONG], points[n, STATE], points[n, LEG] = along[i], state, leg
+            points[n, FIRST_M] = points[n, LAST_M] = along[i]
             weights[n - base], off_path, leg = 1.0, 0, SEEN
             n += 1
             # Pool pings that are no further on than noise would put them (isotonic regression).
@@ -197,10 +212,11 @@ def _tracks(
                 )
                 share = weights[b - base] / (weights[a - base] + weights[b - base])
                 spread = noise_m * np.sqrt(1 / weights[a - base] + 1 / weights[b - base])
-                if gone > min(2.2 * spread, 2 * taken):
+                if gone > min(constants.pooled_sigmas * spread, constants.moving_ms * taken):
                     break
                 points[a, ALONG] += share * gone
                 points[a, LAST], points[a, STATE] = points[b, LAST], STANDING
+                points[a, LAST_M] = points[b, LAST_M]
                 weights[a - base] += weights[b - base]
                 n -= 1
         if found.ends_seen[trip, 1]:

@@ -6,63 +6,52 @@ time needed to drive through it is time for which buses were held there.
 
 import numpy as np
 
-from transit_assets.trajectories.dwells import STRETCH_M, Habits
+from transit_assets.trajectories.habits import Habits
 from transit_assets.trajectories.kernel import Array
-from transit_assets.trajectories.ragged import row_of
-from transit_assets.trajectories.tracks import (
-    ACCELERATION_MS2,
-    ALONG,
-    FIRST,
-    LAST,
-    LEG,
-    SEEN,
-    Tracks,
-)
-
-HELD_S_PER_M = 0.04
-"""Before any ping is seen: a red light of 20 s every 500 m."""
-AT_STOP_M = 30.0
+from transit_assets.trajectories.ragged import row_of, shrunk
+from transit_assets.trajectories.tracks import ALONG, FIRST, LAST, LEG, SEEN, Tracks
 
 
-def with_traffic(habits: Habits, tracked: Tracks, ping_s: float) -> Habits:
-    edges = np.arange(len(habits.held_s)) * STRETCH_M
-    trips, spent_s = _time_spent(tracked, edges)
-    middles, links = edges[1:] - STRETCH_M / 2, len(habits.cruise_ms)
+def with_traffic(habits: Habits, trips: Array, spent_s: Array, ping_s: float) -> Habits:
+    """From what `time_spent` gives."""
+    constants, stretch_m = habits.constants, habits.constants.stretch_m
+    middles, links = (np.arange(len(trips)) + 0.5) * stretch_m, len(habits.cruise_ms)
     link = np.clip(np.searchsorted(habits.stops_m, middles) - 1, 0, links - 1)
     stop = np.rint(np.interp(middles, habits.berth_m, np.arange(links + 1))).astype(int)
     away, share = np.abs(middles - habits.berth_m[stop]), habits.stopping_share[stop]
-    on_street = away > AT_STOP_M
+    on_street = away > constants.at_stop_m
+    trips, spent_s = trips * on_street, spent_s * on_street
+    ramp_ms = np.sqrt(2 * habits.acceleration_ms2 * np.maximum(away, constants.at_stop_m))
 
     def driving_s(cruise_ms: Array) -> Array:
-        ramp_ms = np.minimum(cruise_ms[link], np.sqrt(2 * ACCELERATION_MS2 * (away + 1)))
-        return trips * STRETCH_M * (share / ramp_ms + (1 - share) / cruise_ms[link])
+        speed = cruise_ms[link]
+        return trips * stretch_m * (share / np.minimum(speed, ramp_ms) + (1 - share) / speed)
 
     # Where stops come more often than pings, no pair of pings shows the cruising speed. But it is
-    # at least enough to cover the street in the time spent there, allowing for chance.
-    needed, spent = (
-        np.bincount(link, seconds * on_street, links)
-        for seconds in (driving_s(habits.cruise_ms), spent_s)
-    )
-    cruise_ms = habits.cruise_ms * np.maximum(
-        needed / (spent + np.sqrt(ping_s * spent) + 2 * ping_s), 1
-    )
-    excess = np.convolve((spent_s - driving_s(cruise_ms)) * on_street, [0.25, 0.5, 0.25])[1:-1]
-    prior_trips = 0.15 * ping_s
-    prior = prior_trips * HELD_S_PER_M * STRETCH_M
-    held = np.maximum(excess + prior, 0.3 * prior) / (trips + prior_trips)
-    return habits._replace(cruise_ms=cruise_ms, held_s=np.r_[0, np.cumsum(held)])
+    # at least enough to cover the street in the time spent there. A count of n pings there has
+    # a mean of n + 1 and as much variance, and one standard deviation is allowed for.
+    needed = np.bincount(link, driving_s(habits.cruise_ms), links)
+    pings = np.bincount(link, spent_s, links) / ping_s + 1
+    cruise_ms = habits.cruise_ms * np.maximum(needed / (ping_s * (pings + np.sqrt(pings))), 1)
+
+    excess_s = spent_s - driving_s(cruise_ms)
+    prior_trips = constants.traffic_prior_trips * ping_s
+    own_s = max(excess_s.sum(), 0) / max(trips.sum(), 1)
+    usual_s = float(shrunk(own_s, trips.mean(), constants.held_s_per_m * stretch_m, prior_trips))
+    held_s = on_street * shrunk(excess_s / np.maximum(trips, 1), trips, usual_s, prior_trips)
+    held_s = np.maximum(held_s, constants.least_held * usual_s)
+    return habits._replace(cruise_ms=cruise_ms, held_s=np.append(0, np.cumsum(held_s)))
 
 
-def _time_spent(tracked: Tracks, edges: Array) -> tuple[Array, Array]:
+def time_spent(tracked: Tracks, habits: Habits) -> tuple[Array, Array]:
     """How many trips were seen through each stretch, and their seconds in it."""
-    points = tracked.points[: tracked.bounds[-1]]
+    points, size = tracked.points[: tracked.bounds[-1]], len(habits.held_s) - 1
+    stretch = np.clip(points[:, ALONG] // habits.constants.stretch_m, 0, size - 1).astype(int)
     is_leg = (np.diff(row_of(tracked.bounds)) == 0) & (points[1:, LEG] == SEEN)
-    starts, ends = points[:-1][is_leg], points[1:][is_leg]
-    entered, left = (np.histogram(side[:, ALONG], edges)[0] for side in (starts, ends))
-    half_legs = (ends[:, FIRST] - starts[:, LAST]) / 2
-    spent, _ = np.histogram(
-        np.r_[points[:, ALONG], starts[:, ALONG], ends[:, ALONG]],
-        edges,
-        weights=np.r_[points[:, LAST] - points[:, FIRST], half_legs, half_legs],
-    )
-    return np.cumsum(entered - left) + left, spent
+    entered, left = (np.bincount(side, is_leg, size) for side in (stretch[:-1], stretch[1:]))
+    # A point stands for its own time, and for half of the leg on either side of it.
+    half_legs = is_leg * (points[1:, FIRST] - points[:-1, LAST]) / 2
+    seconds = points[:, LAST] - points[:, FIRST]
+    seconds[:-1] += half_legs
+    seconds[1:] += half_legs
+    return np.cumsum(entered - left) + left, np.bincount(stretch, seconds, size)

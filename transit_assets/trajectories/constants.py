@@ -1,0 +1,69 @@
+"""The numbers in the model of arrival and dwell that neither follow from physics nor are learnt.
+
+`python -m benchmarks.dwell_constants` chooses every one, by one rule, on simulated buses and on
+the pings of Washington, Toronto and Brooklyn. It reads no door sensor. Change none by hand.
+"""
+
+from typing import NamedTuple
+
+
+class Constants(NamedTuple):
+    # Reading the pings.
+    closest_pings_s: float = 4.0
+    """A ping sooner than this after the last is passed over."""
+    standing_ms: float = 0.5
+    """A bus that reports less is standing."""
+    moving_ms: float = 2.0
+    """A bus that reports or shows more is moving."""
+    moving_at_berth: float = 0.016
+    """The odds that a bus which stands reports that it is moving."""
+    pooled_sigmas: float = 2.0
+    """Pings within this many standard errors of each other are one stand."""
+    least_noise_m: float = 2.0
+    """Some receivers repeat a standing bus's position, and so show no noise."""
+    step_s: float = 16.0
+    """Speed and noise are measured between pings at least this far apart."""
+    cruise_quantile: float = 0.9
+    """Of those speeds, the one at which an unhindered bus runs."""
+
+    # Weighing the accounts of a stop.
+    berth_reach_m: float = 23.0
+    """A stand further than this from the usual berth is not at the stop."""
+    clock_error_s: float = 1.0
+    """The spread of any running time, however short."""
+    hold_s: float = 32.0
+    """How long traffic holds a bus, each time that it does."""
+    tail_power: int = 4
+    """The densities of running times (t) and of holds (Lomax) fall off by this power."""
+    negligible: float = 0.1
+    """A berth or a second of arrival that is less likely than this is not weighed."""
+
+    # Where traffic holds buses.
+    stretch_m: float = 16.0
+    """Holds are counted by stretches of this length."""
+    at_stop_m: float = 32.0
+    """Time spent this near a berth says nothing about traffic."""
+    traffic_prior_trips: float = 0.063
+    """The pattern's mean weighs as this many trips, for each second between pings."""
+    least_held: float = 0.25
+    """Any stretch, as at a stop, holds buses for at least this share of the pattern's mean."""
+
+    # Learning.
+    rounds: int = 1
+    """Of timing the trips and fitting the habits to those times."""
+    trial_visits: int = 100
+    """How many visits the likelihood is measured on."""
+    first_step: float = 2.0
+    """The factor by which the first round may move what is learnt by likelihood."""
+    acceleration_ms2: float = 1.0
+    """Where its learning starts from."""
+    prior_visits: float = 4.0
+    """A stop's own visits count against this many of the usual ones."""
+
+    # Where the other `Habits` start from: the medians of the three cities' patterns.
+    berth_spread_m: float = 3.0
+    stopping_share: float = 0.63
+    usual_dwell_s: float = 12.0
+    held_s_per_m: float = 0.053
+    pace_error: float = 0.2
+    dwell_spread: float = 0.79

@@ -1,0 +1,70 @@
+"""What is learnt about a pattern, and the prior on dwell that follows from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from transit_assets.trajectories.constants import Constants
+from transit_assets.trajectories.kernel import Array
+
+CITY_SPEED_MS = 50 / 3.6
+"""The usual limit in towns, for a pattern on which no bus was seen to move."""
+
+
+class Habits(NamedTuple):
+    """What buses do on one pattern."""
+
+    stops_m: Array
+    berth_m: Array
+    """Where buses stand at each stop, along the path."""
+    berth_spread_m: Array
+    stopping_share: Array
+    usual_dwell_s: Array
+    cruise_ms: Array
+    """On each link between two stops."""
+    held_s: Array
+    """The mean time for which traffic has held a bus, by the start of each stretch."""
+    noise_m: float
+    """Of a standing bus's position."""
+    acceleration_ms2: float
+    """Speeding up or braking."""
+    pace_error: float
+    """Of an unhindered bus's running time, as a share of it."""
+    dwell_spread: float
+    """The standard deviation of the logarithm of a stop's dwells."""
+    constants: Constants = Constants()
+
+
+LEARNT = Habits._fields[:-1]
+BY_LIKELIHOOD = ("acceleration_ms2", "pace_error", "dwell_spread")
+
+
+def usual_habits(stops_m: Array, constants: Constants) -> Habits:
+    """Those of a pattern that has not been run."""
+    each, stretch_m = np.ones(len(stops_m)), constants.stretch_m
+    return Habits(
+        stops_m=stops_m,
+        berth_m=stops_m,
+        berth_spread_m=constants.berth_spread_m * each,
+        stopping_share=constants.stopping_share * each,
+        usual_dwell_s=constants.usual_dwell_s * each,
+        cruise_ms=CITY_SPEED_MS * each[1:],
+        held_s=np.arange(0, stops_m[-1] + 2 * stretch_m, stretch_m) * constants.held_s_per_m,
+        noise_m=constants.least_noise_m,
+        constants=constants,
+        **{name: getattr(constants, name) for name in BY_LIKELIHOOD},
+    )
+
+
+def dwell_priors(habits: Habits, longest_s: int) -> Array:
+    """By stop, the chance of each whole number of seconds."""
+    seconds = np.arange(1.0, longest_s + 1)
+    z = (np.log(seconds) - np.log(habits.usual_dwell_s)[:, None]) / habits.dwell_spread
+    priors = np.zeros((len(z), longest_s + 1))
+    priors[:, 1:] = log_dwell_density(z) / (habits.dwell_spread * seconds)
+    return priors
+
+
+def log_dwell_density(z: Array) -> Array:
+    """Laplace's, with a variance of 1. This form is chosen with the `Constants`."""
+    return np.exp(-np.sqrt(2) * np.abs(z)) / np.sqrt(2)
