@@ -99,8 +99,8 @@ def real() -> list[Case]:
     cases = []
     for city in CITIES:
         with scratch(city) as folder, built(folder, "matched_trips") as con:
-            plans = plans_of(con.execute(PLANS).to_arrow_table())
-            trips = con.execute(MATCHED).to_arrow_table()
+            plans = plans_of(con.sql(PLANS).to_arrow_table())
+            trips = con.sql(MATCHED).to_arrow_table()
         for name, plan in sorted(plans.items()):
             own = trips.filter(pc.equal(trips["pattern_id"], name))[:REAL_TRIPS]
             if len(own) >= min(TRIPS):
