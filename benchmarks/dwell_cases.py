@@ -42,13 +42,18 @@ class Case:
     left_out: Array | None = None
 
 
-def simulated(seed: int) -> list[Case]:
-    """Each ping interval and number of trips, with and without a shape and reported speeds."""
+def simulated(seed: int, far_off: bool = False) -> list[Case]:
+    """Each ping interval and number of trips, with and without a shape and reported speeds.
+
+    With `far_off`, one stop in ten is published up to 50 m from where its buses stand.
+    """
     kinds = product(INTERVALS_S, TRIPS, (False, True), (False, True))
-    return [_simulated(1000 * seed + nth, *kind) for nth, kind in enumerate(kinds)]
+    return [_simulated(1000 * seed + nth, far_off, *kind) for nth, kind in enumerate(kinds)]
 
 
-def _simulated(seed: int, every_s: int, trips: int, has_shape: bool, has_speeds: bool) -> Case:
+def _simulated(
+    seed: int, far_off: bool, every_s: int, trips: int, has_shape: bool, has_speeds: bool
+) -> Case:
     rng = np.random.default_rng(seed)
     headway_min = rng.uniform(5, 20)
     scenario = Scenario(seed, 1, 1, headway_min=headway_min, ping_interval_s=1)
@@ -68,6 +73,9 @@ def _simulated(seed: int, every_s: int, trips: int, has_shape: bool, has_speeds:
     line = size * np.column_stack([points["x"], points["y"]])
     calls = np.flatnonzero(points["stop"] >= 0)
     stops_m = size * points["along_m"][calls] + rng.normal(0, misplaced_m, len(calls))
+    if far_off:
+        is_off = (rng.random(len(calls)) < 0.1)[1:-1]
+        stops_m[1:-1] += is_off * rng.uniform(-50, 50, len(is_off))
     stops = np.column_stack([np.interp(stops_m, size * points["along_m"], a) for a in line.T])
     shape = streets.degrees(line if has_shape else line[:0])
     plan = Plan("", "", *streets.degrees(stops + rng.normal(0, 3, stops.shape)), *shape)

@@ -5,7 +5,8 @@ real ones, whose left-out pings are predicted. Each constant has a wide ladder o
 from its middle rung. In turn, each climbs for as long as that lowers the loss by `TOLERANCE`, until
 none moves. One that costs time takes the cheaper rung unless that raises the loss by `WORTH_TIME`.
 The form of the prior on dwell is chosen in the same turns. Those that only say where learning
-starts from are set before each turn to what it finds in the real cities.
+starts from are set before each turn to what it finds in the real cities. Last, with the rest
+fixed, `misplaced_m` is chosen on towns where some stops are published far from their berths.
 """
 
 from collections import defaultdict
@@ -148,6 +149,11 @@ def loss_of(found: dict[str, dict[str, float]]) -> float:
     return float(logs.pop("real") + np.mean(list(logs.values()))) / 2
 
 
+def tell(name: str, chosen: object, tried: dict) -> None:
+    others = (f"{value}: {tried[value] - tried[chosen]:+.1%}" for value in sorted(tried))
+    show(name, str(chosen), ", ".join(others))
+
+
 def with_real_starts(cases: list[Case], constants: Constants) -> Constants:
     """Learning starts from the median of what it ends at on the real patterns, with every ping."""
     trials = [Trial(replace(c, pings=c.whole), constants) for c in cases if c.whole][::2]
@@ -167,10 +173,6 @@ def turn(cases: list[Case], constants: Constants, form: str) -> tuple[Constants,
     def loss(constants: Constants, form: str) -> float:
         with patch.object(habits, "log_dwell_density", FORMS[form]):
             return loss_of(figures(trials, constants))
-
-    def tell(name: str, chosen: object, tried: dict) -> None:
-        others = (f"{value}: {tried[value] - tried[chosen]:+.1%}" for value in sorted(tried))
-        show(name, str(chosen), ", ".join(others))
 
     for name, rungs in LADDERS.items():
         at = start = rungs.index(getattr(constants, name))
@@ -192,11 +194,24 @@ def turn(cases: list[Case], constants: Constants, form: str) -> tuple[Constants,
 
 
 def middle() -> Constants:
-    return Constants(**FIRST_STARTS, **{n: rungs[len(rungs) // 2] for n, rungs in LADDERS.items()})
+    middles = {name: rungs[len(rungs) // 2] for name, rungs in LADDERS.items()}
+    return Constants(**FIRST_STARTS, **middles, misplaced_m=0.0)
+
+
+def with_misplaced_stops(cases: list[Case], constants: Constants, form: str) -> Constants:
+    trials = [Trial(case, constants) for case in cases]
+    with patch.object(habits, "log_dwell_density", FORMS[form]):
+        tried = {
+            value: loss_of(figures(trials, constants._replace(misplaced_m=value)))
+            for value in [0.0, *ladder(4, 64)]
+        }
+    tell("misplaced_m", chosen := min(tried, key=tried.__getitem__), tried)
+    return constants._replace(misplaced_m=chosen)
 
 
 def main() -> None:
-    cases = dwell_cases.simulated(0) + dwell_cases.real()
+    real = dwell_cases.real()
+    cases = dwell_cases.simulated(0) + real
     before, chosen = None, (middle(), next(iter(FORMS)))
     while chosen != before:
         print("\n| constant | chosen | loss at the values tried |\n|---|---|---|")
@@ -204,6 +219,7 @@ def main() -> None:
             before = with_real_starts(cases, chosen[0]), chosen[1]
         chosen = turn(cases, *before)
     constants, form = chosen
+    constants = with_misplaced_stops(dwell_cases.simulated(2, far_off=True) + real, *chosen)
     print(f"\n{constants}, {form}\nThose in the code are the same: {constants == Constants()}")
 
 

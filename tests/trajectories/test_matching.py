@@ -184,3 +184,11 @@ def test_erratic_buses_break_no_invariant(tmp_path, found, seed):
         pings.append(fixes[rng.random(len(fixes)) > 0.1])
     trips, _ = found(write_town(tmp_path, routes, *pings))
     assert trips["service_date"].nunique() == 2 and trips["route_id"].nunique() == 3
+
+
+def test_a_stop_published_far_from_its_berth_still_has_its_dwells(tmp_path, found):
+    berths = [*OUT[:4], (1565, 0), *OUT[5:]]
+    buses = [Bus(OUT[0], name=n).wait(100 + n).serve(berths, 20).wait(100) for n in range(8)]
+    _, visits = found(write_town(tmp_path, LINE, *(bus.pings() for bus in buses)))
+    dwells = visits.loc[visits["stop_id"] == "1600/0", "dwell"]
+    assert list(dwells) == pytest.approx([20] * 8, abs=3)

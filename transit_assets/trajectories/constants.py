@@ -57,6 +57,8 @@ class Constants(NamedTuple):
     """The factor by which the first round may move what is learnt by likelihood."""
     acceleration_ms2: float = 1.0
     """Where its learning starts from."""
+    misplaced_m: float = 32.0
+    """How far a published stop may be from its berth, until that is learnt."""
     prior_visits: float = 4.0
     """A stop's own visits count against this many of the usual ones."""
 

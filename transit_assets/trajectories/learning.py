@@ -59,9 +59,18 @@ def learnt_habits(habits: Habits, path: Path, pings: Pings, along: Array, gap_s:
     trips, spent_s = time_spent(tracked, habits)
     for done in range(constants.rounds):
         habits = with_traffic(habits, trips, spent_s, ping_s)
-        habits = _fitted(habits, dwells.visits(tracked, habits))
+        habits = _fitted(habits, dwells.visits(tracked, habits if done else _searching(habits)))
         habits = _likelier(habits, tracked, np.log(constants.first_step) / (done + 1))
     return habits
+
+
+def _searching(habits: Habits) -> Habits:
+    """Before its berth is learnt, a stop's buses may stand well away from its published place."""
+    constants, extra_m = habits.constants, habits.constants.misplaced_m
+    return habits._replace(
+        berth_spread_m=np.hypot(habits.berth_spread_m, extra_m),
+        constants=constants._replace(berth_reach_m=constants.berth_reach_m + extra_m),
+    )
 
 
 def _interval_s(pings: Pings) -> float:
