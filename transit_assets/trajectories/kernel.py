@@ -43,11 +43,11 @@ def kernel(function: F) -> F:
 
     It may allocate no array. That spares it the counting of references, a third of its time.
     """
-    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
     compiled._cache = _FolderCache(function)
     return cast(F, compiled)
 
 
 def inlined(function: F) -> F:
     """A small part of a kernel, compiled into it: a call would copy every field of its tuples."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))

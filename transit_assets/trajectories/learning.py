@@ -1,5 +1,7 @@
 """What a pattern's reference trips say about its path, its speeds and its stops."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
@@ -121,10 +123,11 @@ def _likelier(habits: Habits, tracked: Tracks, step: float) -> Habits:
         moved = np.log([getattr(trial, n) / getattr(trial.constants, n) for n in BY_LIKELIHOOD])
         return np.nansum(dwells.visits(some, trial)[:, :, EVIDENCE]) - moved @ moved / 2
 
-    def scaled(name: str, steps: float) -> dict[str, float]:
+    def scaled(name: str, steps: float) -> dict[str, Any]:
         return {name: float(getattr(habits, name) * np.exp(steps * step))}
 
-    here, found = likelihood(habits), {}
+    here = likelihood(habits)
+    found: dict[str, Any] = {}
     for name in BY_LIKELIHOOD:
         less, more = (likelihood(habits._replace(**scaled(name, way))) for way in (-1, 1))
         slope, bend = (more - less) / 2, 2 * here - less - more

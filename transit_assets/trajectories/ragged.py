@@ -44,6 +44,6 @@ def medians(groups: Array, values: Array, size: int, quantile: float = 0.5) -> t
     return np.where(counts > 0, np.interp(place, np.arange(len(ordered)), ordered), np.nan), counts
 
 
-def shrunk(own: Array, counts: Array, usual: float, weight: float) -> Array:
+def shrunk(own: Array | float, counts: Array, usual: float, weight: float) -> Array:
     """Each group's own figure, averaged with the usual one as if that had been seen so often."""
     return (np.nan_to_num(own) * counts + usual * weight) / (counts + weight)
