@@ -159,6 +159,9 @@ def _tracks(
 ) -> None:  # fmt: skip
     t, points, n = pings.t, found.points, 0
     length, noise_m, constants = habits.stops_m[-1], habits.noise_m, habits.constants
+    # Between closer pings, noise would make a standing bus seem to move, and break up its stand.
+    noisy_m = constants.pooled_sigmas * np.sqrt(2) * noise_m
+    closest_s = max(constants.closest_pings_s, noisy_m / constants.moving_ms)
     for trip in range(len(pings.latest)):
         begin, end, base = pings.bounds[trip], pings.bounds[trip + 1], n
         found.bounds[trip + 1] = n
@@ -186,7 +189,7 @@ def _tracks(
             if np.isnan(along[i]):
                 off_path += 1
                 continue
-            too_soon = n > base and t[i] - points[n - 1, LAST] < constants.closest_pings_s
+            too_soon = n > base and t[i] - points[n - 1, LAST] < closest_s
             if too_soon or not 0 < t[i] < pings.latest[trip] or t[i] >= reached or t[i] <= left:
                 continue
             if leg == SEEN and off_path > 1 and n > base and t[i] - points[n - 1, LAST] > DETOUR_S:
