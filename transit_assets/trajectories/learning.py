@@ -59,9 +59,13 @@ def learnt_habits(habits: Habits, path: Path, pings: Pings, along: Array, gap_s:
     )
     tracked = tracks_on(path, pings, along, habits, gap_s)
     trips, spent_s = time_spent(tracked, habits)
+    # A search this wide takes red lights for dwell, so it settles nothing but the berths.
+    searched = dwells.visits(tracked, with_traffic(_searching(habits), trips, spent_s, ping_s))
+    habits = _with_berths(habits, searched)
     for done in range(constants.rounds):
         habits = with_traffic(habits, trips, spent_s, ping_s)
-        habits = _fitted(habits, dwells.visits(tracked, habits if done else _searching(habits)))
+        visits = dwells.visits(tracked, habits)
+        habits = _with_dwells(_with_berths(habits, visits), visits)
         habits = _likelier(habits, tracked, np.log(constants.first_step) / (done + 1))
     return habits
 
@@ -71,7 +75,9 @@ def _searching(habits: Habits) -> Habits:
     constants, extra_m = habits.constants, habits.constants.misplaced_m
     return habits._replace(
         berth_spread_m=np.hypot(habits.berth_spread_m, extra_m),
-        constants=constants._replace(berth_reach_m=constants.berth_reach_m + extra_m),
+        constants=constants._replace(
+            berth_reach_m=constants.berth_reach_m + extra_m, at_stop_m=constants.at_stop_m + extra_m
+        ),
     )
 
 
@@ -136,17 +142,9 @@ def _likelier(habits: Habits, tracked: Tracks, step: float) -> Habits:
     return habits._replace(**found)
 
 
-def _fitted(habits: Habits, visits: Array) -> Habits:
+def _with_berths(habits: Habits, visits: Array) -> Habits:
     """Each stop's own medians, drawn towards the pattern's where it has few visits."""
-    constants = habits.constants
-    chance, dwell = visits[:, :, CHANCE], visits[:, :, DEPARTURE] - visits[:, :, ARRIVAL]
-    seen, stood = np.isfinite(chance).sum(axis=0), dwell > 0
-    if not stood.any():
-        return habits
-    stands = np.nansum(chance, axis=0)
-    # Laplace's rule of succession, so that neither stopping nor passing is ever ruled out.
-    usual_share = (stands.sum() + 1) / (seen.sum() + 2)
-    offset = visits[:, :, BERTH] - habits.stops_m
+    constants, offset = habits.constants, visits[:, :, BERTH] - habits.stops_m
     found = np.isfinite(offset)
     usual_offset = float(np.median(np.append(offset[found], 0)))
     berth = shrunk(*_by_stop(offset, found), usual_offset, constants.prior_visits)
@@ -157,13 +155,37 @@ def _fitted(habits: Habits, visits: Array) -> Habits:
     return habits._replace(
         berth_m=np.maximum.accumulate(habits.stops_m + berth),
         berth_spread_m=shrunk(*_by_stop(astray, found), usual_spread, constants.prior_visits),
-        stopping_share=shrunk(
-            stands / np.maximum(seen, 1), seen, usual_share, constants.prior_visits
-        ),
-        usual_dwell_s=shrunk(
-            *_by_stop(dwell, stood), float(np.median(dwell[stood])), constants.prior_visits
-        ),
     )
+
+
+def _with_dwells(habits: Habits, visits: Array) -> Habits:
+    chance, dwell = visits[:, :, CHANCE], visits[:, :, DEPARTURE] - visits[:, :, ARRIVAL]
+    seen, stood = np.isfinite(chance).sum(axis=0), dwell > 0
+    if not stood.any():
+        return habits
+    stands, weight = np.nansum(chance, axis=0), habits.constants.prior_visits
+    # Laplace's rule of succession, so that neither stopping nor passing is ever ruled out.
+    usual_share = (stands.sum() + 1) / (seen.sum() + 2)
+    logs = np.log(np.where(stood, dwell, np.nan))
+    own, pooled = _by_stop(logs, stood), float(np.median(logs[stood]))
+    return habits._replace(
+        stopping_share=shrunk(stands / np.maximum(seen, 1), seen, usual_share, weight),
+        usual_dwell_s=np.exp(shrunk(*own, pooled, _pooling(logs, stood, weight))),
+    )
+
+
+def _pooling(values: Array, known: Array, otherwise: float) -> float:
+    """How many visits the pattern's median is worth: the variance within stops over between."""
+    stop, values = np.unique(np.nonzero(known)[1], return_inverse=True)[1], values[known]
+    counts = np.bincount(stop)
+    means, spare = np.bincount(stop, values) / counts, len(values) - len(counts)
+    if len(counts) < 2 or not spare:
+        return otherwise
+    within = ((values - means[stop]) ** 2).sum() / spare
+    among = counts @ (means - values.mean()) ** 2 - (len(counts) - 1) * within
+    between = among / (len(values) - counts @ counts / len(values))
+    # A median of normal values varies π/2 times as much as their mean.
+    return float(np.pi / 2 * (within + 1e-6) / max(between, 1e-6))
 
 
 def _by_stop(values: Array, known: Array) -> tuple[Array, Array]:
