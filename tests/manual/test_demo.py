@@ -105,3 +105,22 @@ def test_users_text_stays_text_in_a_page(page, tmp_path):
         page.locator("[data-save]").click()
     assert '"\'=1+1"' in Path(saving.value.path()).read_text("utf-8-sig")
     assert as_png(chart).startswith(b"\x89PNG")
+
+
+def test_links_legends_and_the_network_answer_to_the_pointer(demo, page):
+    page.goto((demo / "report.html").as_uri())
+    for link in page.locator("nav a, .summary a").all():
+        link.click()
+        assert page.locator(f"{link.get_attribute('href')}:target").count() == 1
+
+    node = page.locator("#crash_network svg circle").first
+    drawing = page.locator("#crash_network svg").first
+    node.scroll_into_view_if_needed()
+    before = drawing.inner_html()
+    node.hover(force=True)
+    assert drawing.inner_html() != before
+
+    chart = page.locator("#stop_visits [data-chart]").first
+    chart.scroll_into_view_if_needed()
+    chart.locator(".legendtoggle").first.click()
+    page.wait_for_function("c => c.data[0].visible === 'legendonly'", arg=chart.element_handle())

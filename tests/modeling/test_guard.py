@@ -61,3 +61,17 @@ def test_ids_free_text_and_constants_are_useless_but_streets_and_times_are_not()
         }
     )
     assert set(guard.useless(rows)) == {"report_number", "remarks", "state"}
+
+
+def test_a_column_that_a_join_repeated_is_left_out_but_two_rare_flags_are_not():
+    age = np.arange(4_000) % 60 + 18
+    rows = pd.DataFrame(
+        {
+            "age": age,
+            "tram": np.arange(4_000) < 15,
+            "cart": np.arange(4_000) >= 3_985,
+            "age_joined": np.r_[age[:-2], np.nan, 99],
+        }
+    )
+    assert guard.copies(rows) == {"age_joined": "It repeats age."}
+    assert guard.copies(rows[[]]) == guard.copies(rows[:0]) == {}

@@ -35,6 +35,20 @@ def useless(rows: pd.DataFrame) -> dict[str, str]:
     return found
 
 
+def copies(rows: pd.DataFrame) -> dict[str, str]:
+    """Columns that repeat an earlier one, as after a join. Each would show half of one effect."""
+    codes = pd.factorize(rows.iloc[:: 1 + len(rows) // 5_000].to_numpy(object).ravel())[0] + 1
+    columns = dict(zip(rows, codes.reshape(-1, rows.shape[1] or 1).T, strict=False))
+    # Two columns that are nearly always 0 are not thereby the same.
+    unusual = {name: own != np.bincount(own, minlength=1).argmax() for name, own in columns.items()}
+    found: dict[str, str] = {}
+    for one, other in combinations(columns, 2):
+        same = (columns[one] == columns[other])[unusual[one] | unusual[other]]
+        if len(same) >= LEAST_EXPECTED and same.mean() > 0.99:
+            found.setdefault(other, f"It repeats {one}.")
+    return found
+
+
 def date_proxies(rows: pd.DataFrame, times: pd.Series) -> dict[str, str]:
     """Numbers that rise with the date, such as the year. They mark a period that will not recur."""
     if times.nunique() < 2:

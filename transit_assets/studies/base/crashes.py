@@ -162,6 +162,7 @@ def usable_columns(build: Build, training_rows: pd.DataFrame) -> Features:
     )
     restating = guard.restating(users, ranks, settings.level_names)
     left_out |= {name: f"{RESTATES} {how}" for name, how in restating.items()}
+    left_out |= guard.copies(users.drop(columns=list(restating)))
     left_out = {name: why for name, why in left_out.items() if name not in included}
     return Features(
         [name for name in columns if name not in left_out],
