@@ -80,11 +80,11 @@ def exports(folder: Path) -> dict:
 
 
 def check(folder: Path, command: tuple[str, ...], unkilled: Path) -> None:
-    import dagster as dg
     import pandas as pd
 
     from tests.building import transit
     from transit_assets.modeling.registry import Registry
+    from transit_assets.orchestration.instance import open_instance
     from transit_assets.studies import open_project
 
     exports(folder)
@@ -110,7 +110,7 @@ def check(folder: Path, command: tuple[str, ...], unkilled: Path) -> None:
     assert transit(folder, "sql", "--warehouse", "--csv", doubled).split()[-1] == "0"
     store = sqlite3.connect(folder / "mlruns" / "mlflow.db")
     assert not store.execute("select 1 from runs where status = 'RUNNING'").fetchall()
-    with dg.DagsterInstance.from_config(str(folder / ".transit" / "dagster")) as dagster:
+    with open_instance(open_project(folder)) as dagster:
         assert all(run.is_finished for run in dagster.get_runs())
 
 

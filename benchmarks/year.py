@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-import dagster as dg
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -14,7 +13,7 @@ from benchmarks.measure import SMALL, scratch, show
 from tests.building import built
 from transit_assets.modeling import gate
 from transit_assets.modeling.registry import Registry
-from transit_assets.orchestration.instance import home
+from transit_assets.orchestration.instance import open_instance
 from transit_assets.orchestration.jobs import definitions
 from transit_assets.simulation.crashes import LEVELS, simulate_crashes
 from transit_assets.simulation.operator import write_operator
@@ -47,7 +46,7 @@ def tick(folder: Path, schedule: str) -> bool:
     defs = definitions(project)
     job = defs.resolve_job_def(defs.resolve_schedule_def(f"{schedule}_schedule").job_name)
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    with dg.DagsterInstance.from_config(str(home(project))) as instance:
+    with open_instance(project) as instance:
         return job.execute_in_process(quiet, instance=instance, raise_on_error=False).success
 
 

@@ -14,12 +14,14 @@ from dagster_graphql import DagsterGraphQLClient
 from benchmarks.serving import free_port
 from tests.building import TRANSIT, exported, write_crashes
 from tests.offline import offline
+from transit_assets.orchestration.instance import open_instance
+from transit_assets.studies import open_project
 
 PATIENCE_S = 240
 
 
-def eventually(find):
-    for _ in range(2 * PATIENCE_S):
+def eventually(find, patience_s=PATIENCE_S):
+    for _ in range(2 * patience_s):
         if found := find():
             return found
         time.sleep(0.5)
@@ -34,7 +36,7 @@ def ui(folder, environment):
     with subprocess.Popen(map(str, command), env=environment, stdout=subprocess.PIPE) as process:
         try:
             assert b"http://127.0.0.1" in [process.stdout.readline() for _ in range(3)][-1]
-            with dg.DagsterInstance.from_config(str(folder / ".transit" / "dagster")) as instance:
+            with open_instance(open_project(folder)) as instance:
                 yield *ports, instance
             servers = psutil.Process(process.pid).children(recursive=True)
             assert listening(servers) == {"127.0.0.1"}
@@ -80,7 +82,7 @@ def test_the_uis_stay_on_this_machine_share_the_project_and_make_up_a_missed_ret
         # The machine is now off for seventy days, over at least two retrains.
         then = time.time() - 70 * 86_400
         was = schedule.instigator_data._replace(start_timestamp=then, last_iteration_timestamp=then)
-        with dg.DagsterInstance.from_config(str(folder / ".transit" / "dagster")) as instance:
+        with open_instance(open_project(folder)) as instance:
             instance.update_instigator_state(schedule.with_data(was))
         with ui(folder, environment) as (_, _, instance):
             retrains = dg.RunsFilter(job_name="retrain")
@@ -93,3 +95,14 @@ def test_the_guard_notices_a_connection_to_another_machine(tmp_path):
     event = "import sys; sys.audit('socket.connect', None, ('192.0.2.1', 80))"  # opens no socket
     with pytest.raises(AssertionError, match="192"), offline(tmp_path) as environment:
         subprocess.run([sys.executable, "-c", event], env=environment, capture_output=True)
+
+
+def test_a_watcher_hears_of_an_event_while_its_run_goes_on(tmp_path):
+    (tmp_path / "transit.toml").write_text('timezone = "UTC"')
+    project, heard = open_project(tmp_path), []
+    with open_instance(project) as writer, open_instance(project) as watcher:
+        run = writer.add_run(dg.DagsterRun(job_name="score"))
+        writer.report_engine_event("first", run)
+        watcher.watch_event_logs(run.run_id, None, lambda event, cursor: heard.append(event))
+        writer.report_engine_event("second", run)
+        eventually(lambda: "second" in [event.message for event in heard], 10)

@@ -1,6 +1,6 @@
 """The project's Dagster instance, which the command line and `transit ui` share."""
 
-import shutil
+import json
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +18,14 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 """
+_EVENT_LOG = """
+event_log_storage:
+  module: transit_assets.orchestration.event_log
+  class: OpenEventLog
+  config:
+    base_dir: {}
+"""
+_FILE = "dagster.yaml"
 _PROCESS = "transit/process"
 
 
@@ -28,26 +36,25 @@ def home(project: Project) -> Path:
     # SQLite would call a full disk or a read-only folder no more than an I/O error.
     with tempfile.TemporaryFile(dir=project.workings) as probe:
         probe.write(bytes(1_000_000))
-    if not folder.exists():
-        scratch = Path(tempfile.mkdtemp(dir=project.workings))
-        (scratch / "dagster.yaml").write_text(_SETTINGS, encoding="utf-8")
-        with dg.DagsterInstance.from_config(str(scratch)) as new:
-            new.get_runs_count()
-        with suppress(OSError):  # another run made it meanwhile
-            scratch.rename(folder)
-        shutil.rmtree(scratch, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=project.workings) as scratch:
+        new, settings = Path(scratch) / "new", Path(scratch) / _FILE
+        if not folder.exists():
+            new.mkdir()
+            (new / _FILE).write_text(_SETTINGS, encoding="utf-8")
+            with dg.DagsterInstance.from_config(str(new)) as instance:
+                instance.get_runs_count()
+            with suppress(OSError):  # another run made it meanwhile
+                new.rename(folder)
+        # Written each time, since it names a folder that may have been moved or copied.
+        runs = json.dumps(str(folder / "history" / "runs"), ensure_ascii=False)
+        settings.write_text(_SETTINGS + _EVENT_LOG.format(runs), encoding="utf-8")
+        with suppress(PermissionError):  # on Windows, another run is reading the same text
+            settings.replace(folder / _FILE)
     return folder
 
 
-def for_one_command(project: Project) -> dg.DagsterInstance:
-    folder = home(project)
-    event_log = {
-        "module": "transit_assets.orchestration.event_log",
-        "class": "OpenEventLog",
-        "config": {"base_dir": str(folder / "history" / "runs")},
-    }
-    overrides = {"event_log_storage": event_log}
-    return dg.DagsterInstance.local_temp(str(folder), overrides=overrides)
+def open_instance(project: Project) -> dg.DagsterInstance:
+    return dg.DagsterInstance.from_config(str(home(project)))
 
 
 def process_tags() -> dict[str, str]:

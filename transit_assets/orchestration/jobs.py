@@ -51,7 +51,7 @@ def run_steps(
         loggers={"console": quiet},
     ).resolve_job_def(name)
     LISTENER.set(listener)
-    with instance.for_one_command(project) as dagster:
+    with instance.open_instance(project) as dagster:
         result = job.execute_in_process(
             {"loggers": {"console": {}}},
             instance=dagster,
