@@ -68,9 +68,13 @@ class Build:
     """The optional inputs that had too little data, and why."""
     sources: tuple[str, ...] = ()
     """The configured sources that the step stands on, however far back."""
+    _found: set[str] = field(default_factory=set)
+    """A step may ask for a table once for each day, and DuckDB lists them all to answer."""
 
     def has(self, name: str) -> bool:
-        return name in self.tables and has_table(self.con, contract(name).relation)
+        if name in self.tables - self._found and has_table(self.con, contract(name).relation):
+            self._found.add(name)
+        return name in self._found
 
     def ref(self, name: str) -> str:
         return contract(name).relation if self.has(name) else f"({contract(name).no_rows})"
