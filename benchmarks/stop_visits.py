@@ -1,6 +1,7 @@
 """Stop visits: accuracy in four cities, and speed against DuckDB's sort and gps2gtfs."""
 
 import os
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -94,10 +95,16 @@ def gps2gtfs_rate() -> float:
     return len(pings) / (cost.cpu_s - imports_s)
 
 
+def add_days(folder: Path, first: int, days: int) -> None:
+    with scratch() as later:
+        write_project(later, replace(FLEET, days=days, start=FLEET.date_of(first)))
+        shutil.move(later / "pings.csv", folder / f"pings-{first}.csv")
+
+
 def speed() -> None:
     with scratch() as folder, scratch() as short:
         write_project(folder, FLEET)
-        file, later = folder / "pings.csv", folder / "pings-later.csv"
+        file = folder / "pings.csv"
         settings = (folder / "transit.toml").read_text().replace("pings.csv", "pings*.csv")
         for project in (folder, short):
             (project / "transit.toml").write_text(settings)
@@ -109,10 +116,13 @@ def speed() -> None:
 
         floor = measure(sys.executable, "-c", SORT, file)
         whole, small, idle = run(folder), run(short), run(folder)
-        with scratch() as next_day:
-            write_project(next_day, replace(FLEET, days=1, start=FLEET.date_of(FLEET.days)))
-            later.write_bytes((next_day / file.name).read_bytes())
+        add_days(folder, FLEET.days, 1)
         added = run(folder)
+        add_days(folder, FLEET.days + 1, 2 * FLEET.days - 1)
+        (folder / "warehouse.duckdb").unlink()
+        thrice = run(folder)
+        add_days(folder, 3 * FLEET.days, 1)
+        added_late = run(folder)
 
     show(f"DuckDB loads and sorts {pings:,} pings", f"{floor.wall_s:.1f} s")
     show("The whole command", f"{whole.wall_s:.1f} s, {whole.wall_s / floor.wall_s:.1f}×", "≤ 20×")
@@ -127,6 +137,10 @@ def speed() -> None:
     show("An added day, net of that", f"{added.wall_s - idle.wall_s:.1f} s", share)
     share = f"a day's share, {whole.cpu_s / FLEET.days:.1f} s"
     show("The same in CPU time", f"{added.cpu_s - idle.cpu_s:.1f} s", share)
+    show(
+        "Three times the days", f"{thrice.wall_s:.1f} s, {thrice.peak_gb:.2f} GB", "as much memory"
+    )
+    show("A day added to those, net", f"{added_late.wall_s - idle.wall_s:.1f} s")
     ours, peer = pings / whole.cpu_s, gps2gtfs_rate()
     figure = f"{ours:,.0f} against {peer:,.0f}, {ours / peer:,.0f}×"
     show("Pings per CPU second, against gps2gtfs", figure, "≥ 200×")

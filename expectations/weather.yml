@@ -4,6 +4,7 @@ source:
   date: observed_at
   readings: true
   units: {temperature: C, precipitation: mm, visibility: m}
+  usual: {temperature: [-60, 42]}
   hints: [weather, meteo, climate, clima]
   aliases:
     temperature: [temp, tavg, temperature_2m, air_temperature, mean_temp, temperatura]

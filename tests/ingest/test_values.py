@@ -207,6 +207,31 @@ def test_swapped_zero_and_ruined_positions_are_noticed(staged):
     assert "swapped" in swapped.built.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("zone", "written", "meant"),
+    [
+        ("America/Chicago", (41.9, 87.6), (41.9, -87.6)),
+        ("America/Sao_Paulo", (30.0, 51.2), (-30.0, -51.2)),
+        ("Australia/Adelaide", (34.9, 138.6), (-34.9, 138.6)),
+        ("Europe/Madrid", (41.4, 2.2), (41.4, 2.2)),
+        ("America/Chicago", (48.9, 2.3), (48.9, 2.3)),
+    ],
+)
+def test_a_minus_sign_is_put_back_only_where_the_time_zone_shows_it(staged, zone, written, meant):
+    crashes = staged(placed(*[written] * 12), zone=zone)
+    assert set(crashes.rows("latitude, longitude")) == {meant}
+    assert bool(crashes.built.warnings) == (written != meant)
+
+
+@pytest.mark.parametrize(("written", "unit"), [(68, "f"), (293.15, "k")])
+def test_temperatures_that_are_not_celsius_stop_the_run(staged, written, unit):
+    text = f"observed_at,temperature\n2024-05-01,{written}\n"
+    with pytest.raises(DataError, match=f'temperature = "{unit}"'):
+        staged(text, "weather")
+    found = staged(text, "weather", units={"temperature": unit}).rows("temperature")
+    assert found == pytest.approx([20])
+
+
 def test_projected_positions_need_a_crs(staged):
     big_ben = placed(*[(179640, 530268)] * 3)
     with pytest.raises(DataError, match="crs = "):

@@ -145,7 +145,7 @@ class Conversion:
         given = north, east
         if crs:
             north, east = places.unprojected(north, east, crs)
-        area = places.Area(self.formats.swapped, self.formats.city)
+        area = places.Area(self.formats.swapped, self.formats.city, self.formats.signs)
         north, east = places.positions(north, east, area)
         self.columns |= {"latitude": _array(north), "longitude": _array(east)}
         if (failed := np.isnan(north)).any():

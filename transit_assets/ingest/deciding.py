@@ -50,7 +50,9 @@ def decide(
 ) -> Formats:
     """A column's own values decide; then the settings, the file's other columns, and `usual`."""
     own = _shown(evidence)
-    formats = Formats(clocks=usual.clocks | own.clocks, swapped=own.swapped, city=own.city)
+    formats = Formats(
+        clocks=usual.clocks | own.clocks, swapped=own.swapped, signs=own.signs, city=own.city
+    )
     for ours, style in usual.clocks.items():
         if {style, own.clocks.get(ours)} <= set(CLOCK_STYLES):
             # A few early times, such as 5 and 15, are still 00:05 and 00:15.
@@ -75,6 +77,7 @@ def described(formats: Formats) -> list[str]:
     words = [f"{ORDER_WORDS[order]} dates" for order in sorted(set(formats.orders.values()))]
     words += ["decimal commas"] * ("," in formats.marks.values())
     words += [f"times as {style}" for style in sorted(set(formats.clocks.values()))]
+    words += ["minus signs put back on positions"] * (-1 in formats.signs)
     return words + ["latitude and longitude swapped back"] * formats.swapped
 
 
@@ -84,6 +87,7 @@ def _shown(evidence: Evidence) -> Formats:
         marks=evidence.marks,
         clocks=evidence.clocks,
         swapped=evidence.swapped,
+        signs=evidence.signs,
         city=evidence.city,
     )
 

@@ -48,6 +48,8 @@ def summary(
     for name, part in parts.items():
         if part.formats.swapped:
             warnings.append(f"{name} has latitude and longitude swapped; they were put back.")
+        if -1 in part.formats.signs:
+            warnings.append(f"{name} has positions with no minus sign; it was put back.")
         if part.unjoined > max(1, part.rows / 2):
             warnings.append(f"{name}: {part.unjoined:,} rows have no partner in `join`.")
         if not landed[name].header:

@@ -50,6 +50,7 @@ class Evidence(BaseModel):
     """A number that either mark would fit."""
     clocks: dict[str, str] = {}
     swapped: bool = False
+    signs: tuple[int, int] = (1, 1)
     city: tuple[int, int] | None = None
 
 
@@ -60,6 +61,7 @@ class Formats(BaseModel):
     marks: dict[str, str] = {}
     clocks: dict[str, str] = {}
     swapped: bool = False
+    signs: tuple[int, int] = (1, 1)
     city: tuple[int, int] | None = None
 
 

@@ -84,7 +84,9 @@ def check_units(con: Connection, source: MappedSource) -> None:
         for file, usual in () if column in source.units else con.execute(query).fetchall():
             if usual and not low <= usual <= high:
                 fitting = (
-                    u for u, (factor, _) in UNITS[unit].items() if low <= usual * factor <= high
+                    u
+                    for u, (factor, shift) in UNITS[unit].items()
+                    if low <= usual * factor + shift <= high
                 )
                 raise DataError(
                     f"{file}: the usual {column} is {usual:g}, which is hardly in {unit}. Give its "

@@ -56,7 +56,7 @@ class FileSurvey:
                 read_degrees(cells(sample, source.parts[ours].get("value", ()))) for ours in PLACE
             )
             area = places.area_of(north, east, source.zone)
-            evidence.swapped, evidence.city = area.swapped, area.city
+            evidence.swapped, evidence.city, evidence.signs = area.swapped, area.city, area.signs
             self.is_placed = area != places.Area()
 
     def _add_midnights(self, column: pa.Array) -> None:

@@ -1,4 +1,4 @@
-"""Coordinates: projected, swapped, zero or ruined."""
+"""Coordinates: projected, swapped, unsigned, zero or ruined."""
 
 import re
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ class Area:
     swapped: bool = False
     city: tuple[int, int] | None = None
     """Where they are, if nearly all are in one city. A point far from it is then a mistake."""
+    signs: tuple[int, int] = (1, 1)
+    """-1 for a latitude that is south, or a longitude west, but is written with no minus."""
 
 
 def area_of(north: np.ndarray, east: np.ndarray, zone: str) -> Area:
@@ -36,14 +38,29 @@ def area_of(north: np.ndarray, east: np.ndarray, zone: str) -> Area:
         swapped = bool(other_way < 2 * NEAR_DEGREES and as_given > max(5, 2.5 * other_way))
     if swapped:
         north, east, middle = east, north, middle[::-1]
+    signs = _signs(middle, home) if home else (1, 1)
+    north, east = signs[0] * north, signs[1] * east
+    middle = signs[0] * middle[0], signs[1] * middle[1]
     is_city = len(north) >= 10 and np.quantile(_apart(north, east, middle), 0.8) < CITY_DEGREES
-    return Area(swapped, (round(middle[0]), round(middle[1])) if is_city else None)
+    return Area(swapped, (round(middle[0]), round(middle[1])) if is_city else None, signs)
+
+
+def _signs(middle: tuple[float, float], home: tuple[float, float]) -> tuple[int, int]:
+    """Those that bring far-off positions near the time zone's city, if there are such."""
+    north, east = (-1 if at < 0 < ours else 1 for ours, at in zip(middle, home, strict=True))
+    is_near = _apart(north * middle[0], east * middle[1], home) < NEAR_DEGREES
+    return (north, east) if is_near and _apart(*middle, home) > 3 * NEAR_DEGREES else (1, 1)
 
 
 def positions(north: np.ndarray, east: np.ndarray, area: Area) -> tuple[np.ndarray, np.ndarray]:
     """Latitudes and longitudes; both NaN where either is absent, zero or impossible."""
     if area.swapped:
         north, east = east, north
+    if area.signs != (1, 1):
+        north, east = (
+            -np.abs(own) if sign < 0 else own
+            for own, sign in zip((north, east), area.signs, strict=True)
+        )
     possible = (np.abs(north) <= 90) & (np.abs(east) <= 180) & ((north != 0) | (east != 0))
     if area.city:
         far = np.flatnonzero(~(_apart(north, east, area.city) < NEAR_DEGREES))
