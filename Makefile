@@ -12,7 +12,7 @@ ui: $(UV)
 	$(RUN) transit ui
 
 test: $(UV)
-	$(RUN) pytest -n 2 --dist loadfile
+	$(RUN) pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(UV)
 	$(RUN) ruff check .

@@ -44,20 +44,26 @@ def trained_crashes(_trained_crashes, tmp_path):
     return shutil.copytree(_trained_crashes, tmp_path / "a copy")
 
 
-@pytest.fixture
-def page():
-    """A browser tab that may ask nothing of another machine. Its `errors` are the console's."""
+@pytest.fixture(scope="module")
+def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the path")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        outside, page.errors = [], []
-        page.on("pageerror", lambda error: page.errors.append(error))
-        page.on("console", lambda said: said.type == "error" and page.errors.append(said.text))
-        page.route(
-            re.compile(r"^https?://(?!127\.0\.0\.1:)"),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
-        yield page
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab that may ask nothing of another machine. Its `errors` are the console's."""
+    page = browser.new_page()
+    outside, page.errors = [], []
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.on("console", lambda said: said.type == "error" and page.errors.append(said.text))
+    page.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1:)"),
+        lambda route: (outside.append(route.request.url), route.abort()),
+    )
+    yield page
+    page.close()
     assert outside == [] and page.errors == []

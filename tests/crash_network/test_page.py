@@ -1,8 +1,6 @@
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import Error, sync_playwright
 
 from tests.crash_network.known import enumerated, random_network, random_question
 from transit_assets.modeling.networks.network import Edge
@@ -12,15 +10,6 @@ from transit_assets.report.page import Page, Part, render_blocks, render_page
 from transit_assets.studies.crash_network.findings import WIDGET, widget_data
 
 MARKUP = '</script><img src="x">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        try:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error:
-            pytest.skip("there is no Chromium here")
 
 
 @pytest.mark.parametrize("seed", range(6))

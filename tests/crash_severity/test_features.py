@@ -118,7 +118,8 @@ def test_a_mistyped_year_and_clashing_names_change_nothing(tmp_path):
     )
     with built(project(tmp_path, csv), "crash_hotspots") as con:
         months = con.execute(
-            sql.render(sql.model("crashes_by_month"), "features.{}".format, worst="dead")
+            sql.render(sql.model("crash_months"), "features.{}".format, worst="dead")
         )
-        assert [row[1] for row in months.fetchall()] == [67, 67, 66, 1]
+        found = [(row[0] and row[0].month, row[1]) for row in months.fetchall()]
+    assert found == [(1, 67), (2, 67), (3, 66), (None, 1)]
     assert list(exported(tmp_path, "crash_hotspots")["weighted_crashes"]) == [201 * 5]

@@ -1,10 +1,7 @@
 """A small page with every kind of layout, on a phone and on paper."""
 
-import shutil
-
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from transit_assets.report.blocks import Picker, Table
 from transit_assets.report.charts import Chart, Series, ranks_on_map
@@ -26,23 +23,13 @@ BLOCKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the path")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(
-            offline=True, viewport={"width": 390, "height": 800}
-        )
-        problems = []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-        part = Part("part", "Part", render_blocks(BLOCKS))
-        page.set_content(render_page(Page("Report", "", [part])).decode())
-        page.locator("[data-picked] svg").first.wait_for()
-        yield page
-    assert problems == []
+@pytest.fixture
+def page(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    part = Part("part", "Part", render_blocks(BLOCKS))
+    page.set_content(render_page(Page("Report", "", [part])).decode())
+    page.locator("[data-picked] svg").first.wait_for()
+    return page
 
 
 def test_a_phone_shows_whole_names_and_every_cell(page):
