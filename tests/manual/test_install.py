@@ -33,6 +33,6 @@ def test_the_readmes_path_from_pip_to_a_report(tmp_path):
     ]
     settings.write_text("\n".join(lines), "utf-8")
     done = installed("run", "--budget", "2")
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
     assert len(exported(folder, "crash_severity_scores")) == 2_000
     assert "What makes a crash serious or fatal?" in (folder / "report.html").read_text("utf-8")
