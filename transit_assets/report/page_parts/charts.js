@@ -128,7 +128,7 @@ function layout(chart, width) {
   if (chart.series.every((series) => series.kind === "bars") && isFewWhole([0, ...chart.series.flatMap((series) => series.y)]) && !chart.stacked) result.yaxis.dtick = 1;
   if (width < NARROW && chart.series.some((series) => series.shade)) {
     const title = { text: asText(chart.shade_label), side: "top" };
-    Object.assign(result.coloraxis.colorbar, { title, orientation: "h", yref: "container", y: 1, yanchor: "top", ypad: 4 });
+    Object.assign(result.coloraxis.colorbar, { title, orientation: "h", yref: "container", y: 1, yanchor: "top", ypad: 0 });
     Object.assign(result.margin, { t: 60, b: chart.is_map ? 10 : 64 });
     result.height += 60;
   }
