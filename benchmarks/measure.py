@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.building import TRANSIT
+
 REAL_DATA = Path(os.environ.get("TRANSIT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SMALL = "--small" in sys.argv
 
@@ -58,7 +60,7 @@ def measure(*command: object) -> Cost:
 
 
 def transit(*words: object) -> Cost:
-    return measure(sys.executable, "-m", "transit_assets.cli", *words)
+    return measure(*TRANSIT, *words)
 
 
 @contextmanager

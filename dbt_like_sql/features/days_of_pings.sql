@@ -2,12 +2,11 @@
 -- fingerprint of all that its trips are found from.
 with quarter_hours as (
     select
-        floor(epoch(event_timestamp) / 900) * 900 as begins,
-        sum(hash(
-            vehicle_id, event_timestamp, latitude, longitude, speed, route_id, trip_id_scheduled
-        )) as content
-    from {{ ref('pings') }}
-    group by all
+        begins,
+        sum(content) as content
+    from meta.quarter_hours
+    where source = 'pings'
+    group by begins
 ),
 
 dates as (

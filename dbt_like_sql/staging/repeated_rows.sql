@@ -1,6 +1,6 @@
 -- The rows of a source that an earlier file also has. Equal rows within a file are separate
 -- records, so a file's second copy repeats only another file's second copy.
-with recognisable as (
+with recognisable as not materialized (
     select
         *,
         {% if spans %}

@@ -11,6 +11,13 @@ CRASHES = "crash_id,occurred_at,severity\n"
 PINGS = "vehicle_id,event_timestamp,latitude,longitude\n"
 
 
+def quarter_hours(pings):
+    query = (
+        "select (file, strftime(to_timestamp(begins), '%H:%M')), content from meta.quarter_hours"
+    )
+    return dict(pings.con.execute(query).fetchall())
+
+
 def test_only_new_and_changed_files_are_read(files):
     crashes = files("crashes").write("a.csv", f"{CRASHES}1,2024-01-01,X\n").run()
     crashes.write("a.csv", f"{CRASHES}1,2024-01-01,X\n").write(
@@ -74,12 +81,12 @@ def test_pings_staged_file_by_file_equal_those_staged_at_once(files, seed, monke
         if draw.random() < 0.2 and len(list(pings.folder.iterdir())) > 1:
             (pings.folder / name).unlink(missing_ok=True)
         else:
-            moments = [1_700_000_000 + 40 * (start + draw.randrange(6)) for _ in range(12)]
+            moments = [1_700_000_000 + 400 * (start + draw.randrange(6)) for _ in range(12)]
             pings.write(name, PINGS + "".join(f"7,{moment},40.7,-74\n" for moment in moments))
         pings.run(accept_loss=True)
-    stepwise = pings.rows("file, line"), pings.quality("*")
+    stepwise = pings.rows("file, line"), pings.quality("*"), quarter_hours(pings)
     pings.configure()
-    assert (pings.run().rows("file, line"), pings.quality("*")) == stepwise
+    assert (pings.run().rows("file, line"), pings.quality("*"), quarter_hours(pings)) == stepwise
     assert pings.quality("rows_repeated") != [(0,)] * len(stepwise[1])
 
 
@@ -97,6 +104,24 @@ def test_an_added_file_of_pings_stages_no_other_again_though_it_overlaps(files):
     assert pings.built.new_rows["pings"] == "file in ('a.csv')"
     assert pings.rows("file[1] || day(event_timestamp)") == ["a1", "a5", "a7", "b3"]
     assert pings.quality("rows_repeated") == [(0,), (2,)]
+
+
+def test_each_quarter_hours_sum_follows_the_rows_that_are_staged(files):
+    early, late, next_one = (f"7,2024-05-01 {t},40.7,-74\n" for t in ("08:00", "08:14:59", "08:15"))
+    pings = files("pings").write("b.csv", PINGS + early + late + next_one).run()
+    alone = quarter_hours(pings)
+    assert alone.keys() == {("b.csv", "08:00"), ("b.csv", "08:15")}
+
+    # An earlier file takes over two of its rows, though it is not read again.
+    shared = quarter_hours(pings.write("a.csv", PINGS + next_one + late).run())
+    assert shared.keys() == {("a.csv", "08:00"), ("a.csv", "08:15"), ("b.csv", "08:00")}
+    assert shared["a.csv", "08:00"] + shared["b.csv", "08:00"] == alone["b.csv", "08:00"]
+    assert shared["a.csv", "08:15"] == alone["b.csv", "08:15"]
+
+    (pings.folder / "a.csv").unlink()
+    assert quarter_hours(pings.run()) == alone
+    moved = quarter_hours(pings.write("b.csv", PINGS + early + late + next_one[:-1] + ".1\n").run())
+    assert [key for key in alone if moved[key] != alone[key]] == [("b.csv", "08:15")]
 
 
 def test_one_broken_export_cannot_hide_among_good_years(files):

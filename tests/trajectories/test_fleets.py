@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.building import built
+from tests.building import built, exported
 from transit_assets.simulation.operator import write_project
 from transit_assets.simulation.scenario import Scenario
 from transit_assets.warehouse.runner import read_states
@@ -84,3 +84,39 @@ def test_a_new_day_changes_no_earlier_one_and_equals_a_build_from_nothing(tmp_pa
         pd.read_csv(first, dtype=str)[::2].to_csv(first, index=False)
     (fresh / "warehouse.duckdb").unlink()
     pd.testing.assert_frame_equal(found(folder)[1], found(fresh)[1])
+
+
+@pytest.mark.usefixtures("invariants_only")
+def test_the_exports_follow_days_that_come_late_change_or_go(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    scenario = Scenario(routes=1, days=5, headway_min=60, file_per_day=True)
+    write_project(source, scenario, "[stop_visits]\nreference_days = 1")
+    folder = shutil.copytree(source, tmp_path / "kept")
+    days = sorted((folder / "pings").iterdir())
+
+    def days_computed(project):
+        with built(project, "trips_performed", accept_loss=True) as con:
+            for mart in ("stop_visits", "trips_performed"):
+                file = f"read_parquet('{project}/exports/{mart}.parquet')"
+                in_table = con.execute(f"from marts.{mart} order by all").fetchall()
+                assert con.execute(f"from {file} order by all").fetchall() == in_table
+            states = read_states(con)
+        return states["matched_trips"].facts["days_matched"], states["stop_visits"].facts[
+            "days_timed"
+        ]
+
+    days[2].unlink()
+    assert days_computed(folder) == (4, 4)
+    shutil.copy(source / "pings" / days[2].name, days[2])
+    assert days_computed(folder) == (1, 1)
+    pd.read_csv(days[3], dtype=str)[::2].to_csv(days[3], index=False)
+    assert days_computed(folder) == (1, 1)
+    days[1].unlink()
+    assert days_computed(folder) == (0, 0)
+
+    ignored = shutil.ignore_patterns("warehouse.duckdb", "exports")
+    fresh = shutil.copytree(folder, tmp_path / "fresh", ignore=ignored)
+    assert days_computed(fresh) == (4, 4)
+    for mart in ("stop_visits", "trips_performed"):
+        assert exported(folder, mart)["service_date"].nunique() == 4
+        pd.testing.assert_frame_equal(exported(folder, mart), exported(fresh, mart))

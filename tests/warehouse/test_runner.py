@@ -86,6 +86,28 @@ def test_too_little_data_skips_what_needs_it_with_the_same_reason(project):
     assert seen == {"scores": "It needs 30 events."}
 
 
+def test_a_step_that_streams_has_half_the_memory_and_the_next_has_all(project):
+    limits = []
+
+    def note(build):
+        limits.extend(build.con.execute("select current_setting('memory_limit')").fetchone())
+
+    steps = Step(("a",), (), note, streams=True), Step(("b",), (), note)
+    run(project, *steps)
+    assert limits == ["572.2 MiB", "1.1 GiB"]  # 0.6 and 1.2 GB
+
+
+def test_an_unknown_list_far_into_a_table_fails_its_check(project):
+    rows = sql.Sql(
+        "select date '2025-01-01' as service_date, n as trip_id_performed, 'p' as pattern_id, "
+        "[0, 1] as times_s, if(n = 29999, null, []) as distances_m from range(30000) as rows(n)"
+    )
+    step = Step(("trip_trajectories",), (), lambda build: build.write("trip_trajectories", rows))
+    with pytest.raises(FailedChecks, match=r'"distances_m" fails \w+not_be_null') as failure:
+        run(project, step)
+    assert "times_s" not in str(failure.value)
+
+
 def test_a_newer_warehouse_is_refused(project):
     with warehouse(project) as con:
         con.execute("update meta.format set version = 99")

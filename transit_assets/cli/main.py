@@ -28,15 +28,16 @@ HERE = Path()
 
 
 @app.callback()
-def _folder_first(context: typer.Context, folder: Folder = HERE) -> None:
+def _before_command(context: typer.Context, folder: Folder = HERE) -> None:
     """-C may also stand before the command."""
     context.default_map = {str(context.invoked_subcommand): {"folder": folder}}
+    if context.invoked_subcommand in ("demo", "run", "score"):
+        validator.start()  # before Dagster is imported, so that the two load side by side
 
 
 @app.command()
 def demo(folder: Folder = HERE) -> None:
     """Write a simulated operator's files, and run everything on them."""
-    validator.start()
     from transit_assets.cli import running
 
     running.demo(folder)
@@ -66,7 +67,6 @@ def run(
     folder: Folder = HERE,
 ) -> None:
     """Build what is named and all that it needs, or everything."""
-    validator.start()
     from transit_assets.cli import running
 
     running.run(folder, names or [], running.RunOptions(budget, retrain, accept_loss))
@@ -75,7 +75,6 @@ def run(
 @app.command()
 def score(accept_loss: AcceptLoss = False, folder: Folder = HERE) -> None:
     """Load new files and score them with today's champions, without training."""
-    validator.start()
     from transit_assets.cli import running
 
     running.score(folder, running.RunOptions(accept_loss=accept_loss))
@@ -162,7 +161,7 @@ def ui(
 
 def main() -> None:
     # Looking for garbage among the libraries' objects is a sixth of loading them, and of exiting.
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000, 10, 30)
     atexit.register(gc.freeze)
     try:
         app(prog_name="transit")

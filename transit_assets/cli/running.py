@@ -12,10 +12,10 @@ from rich.status import Status
 from rich.text import Text
 
 from transit_assets.errors import SettingError, TransitError, explain
-from transit_assets.orchestration.jobs import run_steps
+from transit_assets.orchestration.jobs import run_steps, steps_of_job
+from transit_assets.orchestration.plan import Plan
 from transit_assets.orchestration.progress import Listener
 from transit_assets.project import Project
-from transit_assets.studies import open_project
 from transit_assets.studies.graph import steps_for
 from transit_assets.warehouse.runner import State
 from transit_assets.warehouse.steps import RunOptions, Step
@@ -25,14 +25,11 @@ QUIET_S = 5
 
 
 def run(folder: Path, names: Sequence[str], options: RunOptions) -> None:
-    project = open_project(folder)
-    _execute(project, "run", steps_for(project, names), options)
+    _execute(folder, "run", names, options)
 
 
 def score(folder: Path, options: RunOptions, names: Sequence[str] = ()) -> None:
-    project = open_project(folder)
-    steps = [step for step in steps_for(project, names) if not step.trains]
-    _execute(project, "score", steps, options)
+    _execute(folder, "score", names, options)
 
 
 def demo(folder: Path) -> None:
@@ -43,14 +40,17 @@ def demo(folder: Path) -> None:
     run(folder, [], RunOptions())
 
 
-def _execute(project: Project, name: str, steps: Sequence[Step], options: RunOptions) -> None:
+def _execute(folder: Path, job: str, names: Sequence[str], options: RunOptions) -> None:
+    plan = Plan.of(folder)
+    project = plan.project
+    steps = steps_of_job(job, steps_for(project, names, plan.steps))
     if not project.settings.sources:
         raise SettingError(
             "transit.toml has no [sources.NAME] section, so there is nothing to run."
         )
     terminal = _Terminal(project, len(steps))
     with terminal.status:
-        run_steps(project, name, steps, options, terminal)
+        run_steps(plan, job, steps, options, terminal)
     terminal.sum_up()
     if terminal.errors:
         sys.exit(max(getattr(error, "exit_status", 1) for error in terminal.errors))

@@ -70,9 +70,12 @@ class Conversion:
     def _note(self, name: str, written: pa.Array, failed: np.ndarray, problem: str) -> None:
         rows = np.flatnonzero(failed & text.mask(written.is_valid()))
         if len(rows):
-            rows = rows[text.mask(text.by_distinct(written.take(rows), self._known).is_valid())]
-        if len(rows):
-            self.misread[name] = Misread(rows, written.take(rows), problem)
+            self._note_rows(name, rows, written.take(rows), problem)
+
+    def _note_rows(self, name: str, rows: np.ndarray, written: pa.Array, problem: str) -> None:
+        """`written` is the text of those rows alone."""
+        if (is_given := text.mask(text.by_distinct(written, self._known).is_valid())).any():
+            self.misread[name] = Misread(rows[is_given], written.filter(is_given), problem)
 
     def _value(self, name: str, column: Column, written: pa.Array, key: str = "") -> None:
         if column.type in ("number", "integer"):
@@ -148,18 +151,18 @@ class Conversion:
         area = places.Area(self.formats.swapped, self.formats.city, self.formats.signs)
         north, east = places.positions(north, east, area)
         self.columns |= {"latitude": _array(north), "longitude": _array(east)}
-        if (failed := np.isnan(north)).any():
-            problem = "not a possible position"
-            if is_zero.sum() > failed.sum() / 2:
+        if len(failed := np.flatnonzero(np.isnan(north))):
+            problem, written = "not a possible position", [c.take(failed) for c in written]
+            if is_zero.sum() > len(failed) / 2:
                 problem = places.ZERO
             elif not crs:
                 # 40.712.345 is what a spreadsheet makes of degrees, and no grid is that large.
-                is_projected = ((np.abs(given) > 1_000) & (np.abs(given) < 2.1e7)).all(axis=0)
+                sizes = np.abs([numbers[failed] for numbers in given])
+                is_projected = ((sizes > 1_000) & (sizes < 2.1e7)).all(axis=0)
                 is_projected &= ~text.matches(written[0], r"\..*\.")
-                problem = places.NOT_DEGREES if is_projected.sum() > failed.sum() / 2 else problem
-            texts = (self._usable_text(pc.if_else(failed, column, None)) for column in written)
-            pairs = pc.binary_join_element_wise(*texts, ", ")
-            self._note("latitude", pairs, failed, problem)
+                problem = places.NOT_DEGREES if is_projected.sum() > len(failed) / 2 else problem
+            pairs = pc.binary_join_element_wise(*map(self._usable_text, written), ", ")
+            self._note_rows("latitude", failed, pairs, problem)
 
     def _usable_text(self, written: pa.Array) -> pa.Array:
         return pc.if_else(text.matches(written, r"\d"), self._usable(written), None)

@@ -8,6 +8,7 @@ from transit_assets.errors import DataError
 from transit_assets.ingest.records import StagedPart
 from transit_assets.ingest.source import MappedSource
 from transit_assets.warehouse import sql
+from transit_assets.warehouse.database import add_rows, has_table
 from transit_assets.warehouse.steps import Build
 
 Span = tuple[float, float]
@@ -88,6 +89,26 @@ def overlapping_later(
             found.append(name)
             waiting.append((name, span))
     return found
+
+
+def sum_quarter_hours(
+    build: Build, source: MappedSource, changed: Collection[str], staged: Collection[str]
+) -> None:
+    """Keep `meta.quarter_hours`, by which a study finds the days that changed, reading no rows."""
+    sums = sql.render(
+        sql.model("quarter_hours"),
+        source=source.name,
+        table=sql.Sql(source.table.relation),
+        time=sql.Sql(source.rules.date),
+        files=list(changed),
+    )
+    if has_table(build.con, "meta.quarter_hours"):
+        build.con.execute(
+            "delete from meta.quarter_hours "
+            "where source = ? and file not in (select unnest(?::text[]))",
+            [source.name, list({*staged} - {*changed})],
+        )
+    add_rows(build.con, "meta.quarter_hours", sums)
 
 
 def dates_of(build: Build, source: MappedSource, files: Collection[str] | None = None) -> set[date]:

@@ -13,10 +13,12 @@ from transit_assets.ingest.records import Part
 from transit_assets.warehouse import sql
 from transit_assets.warehouse.database import Connection, columns_of
 
-CHUNK_BYTES = 40_000_000
+CHUNK_BYTES = 120_000_000
 CHUNK_CELLS = 8_000_000
 ROW_GROUP = 122_880
 """DuckDB writes batches of this size straight to the file. Others it compresses twice."""
+CHUNK_ROWS = 2 * ROW_GROUP
+"""One for each of two threads, and few enough that a day's file is read while it is written."""
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -56,7 +58,7 @@ def delete_files(con: Connection, relation: str, names: Collection[str]) -> None
 def read(con: Connection, relation: str, parts: Iterable[Part]) -> Iterator[dict[str, pa.Table]]:
     """The parts' rows in order, in chunks of bounded size, each split by part."""
     width = len(columns_of(con, relation))
-    size = max(1, CHUNK_CELLS // width // ROW_GROUP) * min(ROW_GROUP, CHUNK_CELLS // width)
+    size = min(CHUNK_ROWS if width * CHUNK_ROWS <= CHUNK_CELLS else ROW_GROUP, CHUNK_CELLS // width)
     waiting: list[str] = []
     rows = 0
     for part in (part for part in parts if part.rows):
@@ -122,17 +124,16 @@ def _by_part(
 
 def _chunks(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
     waiting: list[pa.Table] = []
-    size = 0
+    size = count = 0
     for batch in batches:
         waiting.append(batch)
-        size += batch.nbytes
-        rows_waiting = sum(map(len, waiting)) if size >= CHUNK_BYTES else 0
-        if rows_waiting >= 2 * ROW_GROUP or size >= 3 * CHUNK_BYTES:
+        size, count = size + batch.nbytes, count + len(batch)
+        if count >= CHUNK_ROWS or size >= CHUNK_BYTES:
             rows = pa.concat_tables(waiting, promote_options="default")
             groups = len(rows) // ROW_GROUP  # in pairs, for two threads
             whole = (groups // 2 * 2 or groups) * ROW_GROUP or len(rows)
             yield rows.slice(0, whole)
             waiting = [rows.slice(whole)]
-            size = waiting[0].nbytes
+            size, count = waiting[0].nbytes, len(waiting[0])
     if waiting:
         yield pa.concat_tables(waiting, promote_options="default")

@@ -77,7 +77,9 @@ class _Staging:
         refining.check_units(con, source)
         refining.check_clocks(con, source)
         self.learnt.precision = refining.settle_precision(con, source)
-        self._drop_repeats(fresh)
+        thinned = self._drop_repeats(fresh)
+        if source.rules.incremental:
+            mirroring.sum_quarter_hours(build, source, {*fresh, *thinned}, self.landed)
         if lost := had and had - mirroring.dates_of(build, source, fresh):
             mirroring.refuse_loss(source, lost - mirroring.dates_of(build, source), gone)
         self.parts = {name: self.parts[name] for name in self.landed}
@@ -239,15 +241,17 @@ class _Staging:
             )
             part.dates = first, last
 
-    def _drop_repeats(self, fresh: list[str]) -> None:
-        """Rows are compared on the columns that every file has."""
+    def _drop_repeats(self, fresh: list[str]) -> list[str]:
+        """Rows are compared on the columns that every file has. Gives the files that lost some."""
         source = self.source
         headers = [set(map(name_key, self._header(n))) for n, p in self.landed.items() if p.rows]
         if len(headers) < 2:
-            return
+            return []
         common = set.intersection(*headers)
         compared = source.present(common) + [o.name for o in self.learnt.others if o.key in common]
         if source.rules.incremental:
             compared = list(source.parts)  # or one new file would change how all are compared
-        for name, count in mirroring.drop_repeats(self.build, source, fresh, compared).items():
+        dropped = mirroring.drop_repeats(self.build, source, fresh, compared)
+        for name, count in dropped.items():
             self.parts[name].repeated += count
+        return list(dropped)

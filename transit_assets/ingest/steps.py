@@ -65,7 +65,8 @@ def source_steps(
         return staging.stage(build, source)
 
     description = f"The files of {name} as text, with each row's file and line."
+    streams = source.rules.incremental
     return [
-        Step((f"raw_{name}",), (), land, as_text, description, always=True),
-        Step((name,), (f"raw_{name}",), stage, source),
+        Step((f"raw_{name}",), (), land, as_text, description, always=True, streams=streams),
+        Step((name,), (f"raw_{name}",), stage, source, streams=streams),
     ]

@@ -11,6 +11,7 @@ from transit_assets.errors import SettingError
 from transit_assets.orchestration import instance
 from transit_assets.orchestration.assets import asset_of
 from transit_assets.orchestration.metadata import asset_key
+from transit_assets.orchestration.plan import Plan
 from transit_assets.orchestration.progress import LISTENER, Listener
 from transit_assets.orchestration.resource import Warehouse
 from transit_assets.project import Project
@@ -24,12 +25,11 @@ JOBS = {
 
 
 def definitions(project: Project) -> dg.Definitions:
-    steps = project_steps(project)
-    chosen = {"retrain": steps, "score": [step for step in steps if not step.trains]}
-    jobs = [_job(name, chosen[name], meaning) for name, meaning in JOBS.items()]
+    plan = Plan(project, project_steps(project))
+    jobs = [_job(name, steps_of_job(name, plan.steps), meaning) for name, meaning in JOBS.items()]
     lines = {job.name: getattr(project.settings.schedules, job.name) for job in jobs}
     return dg.Definitions(
-        assets=_assets(project, steps),
+        assets=_assets(plan, plan.steps),
         jobs=jobs,
         schedules=[
             _schedule(project, job, lines[job.name]) for job in jobs if lines[job.name] != "off"
@@ -39,19 +39,24 @@ def definitions(project: Project) -> dg.Definitions:
     )
 
 
+def steps_of_job(name: str, steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if name != "score" or not step.trains]
+
+
 def run_steps(
-    project: Project, name: str, steps: Sequence[Step], options: RunOptions, listener: Listener
+    plan: Plan, name: str, steps: Sequence[Step], options: RunOptions, listener: Listener
 ) -> bool:
     """Run them in this process, as a run that the UI will show. Gives whether all succeeded."""
+    project = plan.project
     quiet = dg.logger(lambda context: logging.Logger("quiet", logging.CRITICAL + 1))
     job = dg.Definitions(
-        assets=_assets(project, steps),
+        assets=_assets(plan, steps),
         jobs=[_job(name, steps, JOBS.get(name))],
         resources={"warehouse": Warehouse(database=str(project.warehouse), **asdict(options))},
         loggers={"console": quiet},
     ).resolve_job_def(name)
     LISTENER.set(listener)
-    with instance.open_instance(project) as dagster:
+    with plan.in_force(), instance.open_instance(project) as dagster:
         result = job.execute_in_process(
             {"loggers": {"console": {}}},
             instance=dagster,
@@ -65,8 +70,8 @@ def run_steps(
     return result.success
 
 
-def _assets(project: Project, steps: Sequence[Step]) -> list[dg.AssetsDefinition]:
-    outputs = {output for step in project_steps(project) for output in step.outputs}
+def _assets(plan: Plan, steps: Sequence[Step]) -> list[dg.AssetsDefinition]:
+    project, outputs = plan.project, {output for step in plan.steps for output in step.outputs}
     groups = {
         step.name: study.name
         for study in reversed(configured_studies(project))

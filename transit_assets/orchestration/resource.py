@@ -12,10 +12,9 @@ from pydantic import Field, PrivateAttr
 from transit_assets.errors import explain
 from transit_assets.modeling.tracking import end_killed_runs
 from transit_assets.orchestration import instance
+from transit_assets.orchestration.plan import Plan
 from transit_assets.orchestration.progress import LISTENER
 from transit_assets.orchestration.webhook import notify
-from transit_assets.studies import open_project
-from transit_assets.studies.graph import project_steps
 from transit_assets.warehouse import validator
 from transit_assets.warehouse.database import Connection, locked, warehouse
 from transit_assets.warehouse.runner import Runner, State
@@ -38,8 +37,8 @@ class Warehouse(DuckDBResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Any]:
-        validator.start()
-        listener, project = LISTENER.get(), open_project(Path(self.database).parent)
+        validator.start()  # for a run that the UI or a schedule began
+        listener, (project, steps) = LISTENER.get(), Plan.of(Path(self.database).parent)
         options = RunOptions(self.budget_s, self.retrain, self.accept_loss)
         self._failures = {}
         assert context.instance and context.run
@@ -51,7 +50,7 @@ class Warehouse(DuckDBResource):
                 instance.end_killed_runs(context.instance)
                 end_killed_runs(project)
                 con = held.enter_context(warehouse(project))
-                self._runner = Runner(project, con, project_steps(project), options, listener.said)
+                self._runner = Runner(project, con, steps, options, listener.said)
             except Exception as error:
                 raise self._failure(None, error) from error
             held.callback(self._gather_after_failure)

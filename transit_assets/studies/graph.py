@@ -49,9 +49,12 @@ def project_steps(project: Project) -> list[Step]:
     return with_inputs(steps, [step.name for step in steps])
 
 
-def steps_for(project: Project, names: Sequence[str]) -> list[Step]:
-    """The steps that build the named studies and tables, or everything, in order."""
-    steps = project_steps(project)
+def steps_for(project: Project, names: Sequence[str], among: Sequence[Step] = ()) -> list[Step]:
+    """The steps that build the named studies and tables, or everything, in order.
+
+    `among` is `project_steps`, from a caller who has them already.
+    """
+    steps = list(among) or project_steps(project)
     if not names:
         return steps
     studies = {study.name: study for study in all_studies()}

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 MOST_THREADS = 4
 """One process reads and writes for them all, and keeps no more than this busy."""
+THREADS = min(os.cpu_count() or 1, MOST_THREADS)
 CONNECT_S = 5
 WORKERLESS_S = 60
 OR_LOCALLY = "or remove `dask` under [compute] in transit.toml to run on this machine."
@@ -55,9 +56,8 @@ def computed(
 
 @contextmanager
 def _threads() -> Iterator[_Workers]:
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
-    with ThreadPoolExecutor(threads) as executor:
-        yield _Workers(executor, threads + 1)
+    with ThreadPoolExecutor(THREADS) as executor:
+        yield _Workers(executor, THREADS + 1)
 
 
 @contextmanager

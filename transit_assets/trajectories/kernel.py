@@ -37,6 +37,11 @@ class _FolderCache(FunctionCache):
         folder = Path(self._py_func.__code__.co_filename).parent
         return super()._index_key(*arguments), _version(folder)
 
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Numba's own first loads the whole of its compiler, which a cached kernel does not use."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
+
 
 def kernel(function: F) -> F:
     """Compiled once and kept on disk. It releases the GIL, so that days can run on threads.

@@ -1,11 +1,16 @@
 """A table's checks, from its contract: a Great Expectations suite, and invariants in SQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from transit_assets.warehouse import sql, validator
 from transit_assets.warehouse.contracts import Contract
 from transit_assets.warehouse.database import Connection
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SUITE = "expectations"
 FIRST_ROWS = 10_000
@@ -27,19 +32,33 @@ def described_checks(table: Contract) -> dict[str, str]:
 
 
 def run_checks(
-    con: Connection, table: Contract, ref: Callable[[str], str], new_rows: str = "true"
+    con: Connection,
+    tables: Sequence[Contract],
+    ref: Callable[[str], str],
+    new_rows: Mapping[str, str],
 ) -> list[Check]:
-    rows = f"(from {table.relation} where {new_rows})"
+    """Great Expectations judges the tables in its process while DuckDB tries their invariants."""
+    rows = {t.name: f"(from {t.relation} where {new_rows.get(t.name, 'true')})" for t in tables}
+    with ThreadPoolExecutor(1) as thread:
+        suites = []
+        for table in tables:
+            witnesses = con.execute(_witnesses(table, rows[table.name])).df()
+            [(count,)] = con.execute(f"select count(*) from {table.relation}").fetchall()
+            suites.append(thread.submit(_suite_check, table, witnesses, count))
+        invariants = [
+            _invariant_check(con, table, name, rows[table.name], query)
+            for table in tables
+            for name, query in _invariants(table, ref).items()
+        ]
+        return [*(suite.result() for suite in suites), *invariants]
+
+
+def _invariants(table: Contract, ref: Callable[[str], str]) -> dict[str, str]:
+    """For each, a select of the rows that break it."""
+    key = ", ".join(map(sql.identifier, table.key))
+    repeats = f"select {key} from rows group by all having count(*) > 1"
     rules = {name: sql.render(rule.broken_by, ref) for name, rule in table.invariants.items()}
-    if table.key:
-        key = ", ".join(map(sql.identifier, table.key))
-        rules = {
-            "unique_key": sql.Sql(f"select {key} from rows group by all having count(*) > 1")
-        } | rules
-    return [
-        _suite_check(con, table, rows),
-        *(_invariant_check(con, table, name, rows, query) for name, query in rules.items()),
-    ]
+    return {"unique_key": repeats, **rules} if key else {**rules}
 
 
 def _invariant_check(con: Connection, table: Contract, name: str, rows: str, query: str) -> Check:
@@ -51,10 +70,8 @@ def _invariant_check(con: Connection, table: Contract, name: str, rows: str, que
     return Check(table.name, name, not found, detail)
 
 
-def _suite_check(con: Connection, table: Contract, rows: str) -> Check:
-    witnesses = con.execute(_witnesses(table, rows)).df()
+def _suite_check(table: Contract, witnesses: "pd.DataFrame", count: int) -> Check:
     problems = validator.unmet(table, witnesses) if len(witnesses) else []
-    [(count,)] = con.execute(f"select count(*) from {table.relation}").fetchall()
     if count < table.min_rows:
         problems.append(f"It has {count} rows and needs at least {table.min_rows}.")
     return Check(table.name, SUITE, not problems, " ".join(problems) or "Every expectation is met.")
@@ -67,7 +84,9 @@ def _witnesses(table: Contract, rows: str) -> str:
     the whole table's at a cost in memory that does not grow with it.
     """
     checked = {n: c for n, c in table.columns.items() if c.required or c.between or c.values}
-    columns = ", ".join(map(sql.identifier, checked)) or "1"
+    # All that is expected of a list is that it is there, and its length shows that.
+    shown = [f'len("{n}") as "{n}"' if "[]" in c.sql_type else f'"{n}"' for n, c in checked.items()]
+    columns = ", ".join(shown) or "1"
     picks = [f"{columns} from {rows} limit {FIRST_ROWS}"]
     for name, column in checked.items():
         if column.required:

@@ -62,11 +62,15 @@ def warehouse(project: Project, *, read_only: bool = False) -> Iterator[Connecti
             f"and run again. ({error})"
         ) from None
     with con:
-        con.execute(f"set memory_limit = '{project.settings.compute.memory_gb}GB'")
+        limit_memory(con, project)
         _check_format(con)
         if not read_only:
             _lay_out(con)
         yield con
+
+
+def limit_memory(con: Connection, project: Project, share: float = 1) -> None:
+    con.execute(f"set memory_limit = '{project.settings.compute.memory_gb * share}GB'")
 
 
 def has_table(con: Connection, relation: str) -> bool:

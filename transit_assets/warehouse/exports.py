@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,17 @@ def parquet_path(project: Project, mart: str) -> Path:
 def export_mart(con: Connection, project: Project, mart: str) -> None:
     with replacing(parquet_path(project, mart)) as scratch:
         con.execute(f"copy marts.{mart} to {sql.literal(scratch)} (format parquet)")
+
+
+def export_in_parts(
+    con: Connection, project: Project, mart: str, parts: Mapping[str, str], *, afresh: bool
+) -> None:
+    """As `export_mart`, but of the parts that the last export has, only the bytes are copied."""
+    from transit_assets.warehouse.parquet_parts import write_parts
+
+    path = parquet_path(project, mart)
+    with replacing(path) as scratch:
+        write_parts(con, f"marts.{mart}", parts, None if afresh else path, scratch)
 
 
 def open_exports(project: Project) -> Connection:

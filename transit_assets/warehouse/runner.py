@@ -1,7 +1,7 @@
 """Running a step: skip it if nothing changed; else build, check, export and commit."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,8 +13,8 @@ from transit_assets.errors import DataError, TooLittleData, explain
 from transit_assets.project import Project, replacing
 from transit_assets.warehouse.checks import Check, run_checks
 from transit_assets.warehouse.contracts import Contract, contract, is_table
-from transit_assets.warehouse.database import Connection
-from transit_assets.warehouse.exports import export_mart, parquet_path
+from transit_assets.warehouse.database import Connection, limit_memory
+from transit_assets.warehouse.exports import export_in_parts, export_mart, parquet_path
 from transit_assets.warehouse.resources import code_version
 from transit_assets.warehouse.steps import Build, Built, RunOptions, Step, with_inputs
 
@@ -90,8 +90,9 @@ class Runner:
         return state
 
     def _keep(self, step: Step, state: State) -> None:
-        if state != self._states[step.name]:
-            self._states.update(dict.fromkeys(step.outputs, state))
+        last = self._states[step.name]
+        self._states.update(dict.fromkeys(step.outputs, state))
+        if state != last and state.status != "built":  # a build is saved with its tables
             self._save(step, state)
 
     def _build(self, step: Step, states: dict[str, State]) -> State:
@@ -107,7 +108,7 @@ class Runner:
         forced = step.always or (step.trains and self.options.retrain)
         has_files = all((self.project.folder / name).exists() for name in last.files)
         if fingerprint == last.fingerprint and has_files and not forced:
-            self._export(step, only_missing=True)
+            self._export(step, {}, only_missing=True)
             return last.model_copy(update={"status": "unchanged", "problem": ""})
 
         build = Build(
@@ -125,13 +126,14 @@ class Runner:
                 )
             ),
         )
+        limit_memory(self.con, self.project, 0.5 if step.streams else 1)
         self.con.begin()
         try:
             built = step.build(build) or Built()
             version = built.version or fingerprint
             same = version == last.version and recipe == last.recipe
             checks = last.checks if same else self._check(step, build, built)
-            self._export(step, only_missing=same)
+            self._export(step, built.parts, only_missing=same, afresh=build.from_scratch)
             for name, content in built.files.items():
                 with replacing(self.project.folder / name) as scratch:
                     scratch.write_bytes(content)
@@ -155,17 +157,10 @@ class Runner:
             self.con.rollback()
             raise
         self.con.commit()
-        self._states.update(dict.fromkeys(step.outputs, state))
         return state
 
     def _check(self, step: Step, build: Build, built: Built) -> list[Check]:
-        checks = [
-            check
-            for table in tables_of(step)
-            for check in run_checks(
-                self.con, table, build.ref, built.new_rows.get(table.name, "true")
-            )
-        ]
+        checks = run_checks(self.con, tables_of(step), build.ref, built.new_rows)
         if not all(check.passed for check in checks):
             raise FailedChecks(checks)
         for name in step.watches:
@@ -173,11 +168,21 @@ class Runner:
             checks.append(Check(step.name, name, not alerts, " ".join(alerts) or "All is well."))
         return checks
 
-    def _export(self, step: Step, *, only_missing: bool) -> None:
-        for table in tables_of(step):
-            exists = parquet_path(self.project, table.name).exists()
-            if table.layer == "marts" and not (only_missing and exists):
-                export_mart(self.con, self.project, table.name)
+    def _export(
+        self,
+        step: Step,
+        parts: Mapping[str, Mapping[str, str]],
+        *,
+        only_missing: bool,
+        afresh: bool = True,
+    ) -> None:
+        for mart in (table.name for table in tables_of(step) if table.layer == "marts"):
+            if only_missing and parquet_path(self.project, mart).exists():
+                continue
+            if mart in parts:
+                export_in_parts(self.con, self.project, mart, parts[mart], afresh=afresh)
+            else:
+                export_mart(self.con, self.project, mart)
 
     def _save(self, step: Step, state: State) -> None:
         self.con.execute(

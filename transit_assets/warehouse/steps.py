@@ -44,6 +44,9 @@ class Built:
     """Such paths that it wrote itself. If one of them or of `files` is lost, it runs again."""
     new_rows: Mapping[str, str] = field(default_factory=dict)
     """For a table that was only added to, a SQL condition for the rows still to be checked."""
+    parts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For a mart that grows at its end, a SQL condition for each part in turn, and a fingerprint
+    of its rows. The export is then written again only from the first part that has changed."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Anything JSON can hold, for later steps (`Build.facts`) and this step's next build."""
     version: str | None = None
@@ -131,6 +134,9 @@ class Step:
     """`transit score` leaves it out."""
     gathers: bool = False
     """It reads its inputs as they stand, and ends any run that includes one of them."""
+    streams: bool = False
+    """It works a part at a time. DuckDB gets half its memory, or it would fill the rest with the
+    parts that are done."""
     watches: Mapping[str, str] = field(default_factory=dict)
     """The name and meaning of each check that only warns. `Built.alerts` answers them."""
 

@@ -34,6 +34,7 @@ def step(settings: StopVisits) -> Step:
         inputs=("planned_patterns", "matched_trips", "reference_days"),
         build=partial(_learn, settings.long_gap_s),
         settings=settings.long_gap_s,
+        streams=True,
     )
 
 

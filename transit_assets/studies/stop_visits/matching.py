@@ -15,9 +15,10 @@ from transit_assets.warehouse.steps import Build, Built, Step
 def step(settings: StopVisits) -> Step:
     return Step(
         outputs=("matched_trips", "ping_days"),
-        inputs=sql.refs(sql.model("days_of_pings")),
+        inputs=("pings", *sql.refs(sql.model("days_of_pings"))),
         build=partial(_match, settings),
         settings=(settings.day_starts_at_hour, settings.long_gap_s),
+        streams=True,
     )
 
 
