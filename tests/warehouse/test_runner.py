@@ -49,6 +49,7 @@ def exported_rows(project):
     ("fault", "message"),
     [
         ({"latitude": 91}, '"latitude" fails'),
+        ({"longitude": -181}, '"longitude" fails .* with -181'),
         ({"name": None}, '"name" fails'),
         ({"rank": 1}, "rank = 1"),
     ],
@@ -86,7 +87,7 @@ def test_too_little_data_skips_what_needs_it_with_the_same_reason(project):
     assert seen == {"scores": "It needs 30 events."}
 
 
-def test_a_step_that_streams_has_half_the_memory_and_the_next_has_all(project):
+def test_a_step_that_streams_has_less_memory_and_the_next_has_all(project):
     limits = []
 
     def note(build):
@@ -94,7 +95,7 @@ def test_a_step_that_streams_has_half_the_memory_and_the_next_has_all(project):
 
     steps = Step(("a",), (), note, streams=True), Step(("b",), (), note)
     run(project, *steps)
-    assert limits == ["572.2 MiB", "1.1 GiB"]  # 0.6 and 1.2 GB
+    assert limits == ["457.7 MiB", "1.1 GiB"]  # 0.48 and 1.2 GB
 
 
 def test_an_unknown_list_far_into_a_table_fails_its_check(project):

@@ -78,10 +78,10 @@ def _suite_check(table: Contract, witnesses: "pd.DataFrame", count: int) -> Chec
 
 
 def _witnesses(table: Contract, rows: str) -> str:
-    """The first rows, and those with each column's extremes, an unknown and each of its values.
+    """The first rows, and rows with each column's extremes, an unknown and each of its values.
 
-    Any row that breaks an expectation has a witness here that breaks it too, so the verdict is
-    the whole table's at a cost in memory that does not grow with it.
+    An expectation is of one column, so any value that breaks it has a witness here that does too.
+    The verdict is the whole table's, at a cost in memory that does not grow with it.
     """
     checked = {n: c for n, c in table.columns.items() if c.required or c.between or c.values}
     # All that is expected of a list is that it is there, and its length shows that.
@@ -92,9 +92,9 @@ def _witnesses(table: Contract, rows: str) -> str:
         if column.required:
             picks.append(f'{columns} from {rows} where "{name}" is null limit 1')
         if column.between:
-            picks += [
-                f'{columns} from {rows} order by "{name}" {way} limit 1' for way in ("asc", "desc")
-            ]
+            extremes = f'unnest((select [min("{name}"), max("{name}")] from {rows}))'
+            one_row = f"(select {columns} from {rows} limit 1)"
+            picks.append(f'* replace ({extremes} as "{name}") from {one_row}')
         if column.values:
             picks.append(f'distinct on ("{name}") {columns} from {rows} limit {FIRST_ROWS}')
     return " union all ".join(f"(select {pick})" for pick in picks)

@@ -77,7 +77,7 @@ def _unchanged(path: Path | None, names: list[str]) -> Generator[bytes, None, No
 def _append(file: pa.OSFile, rows: pa.Table) -> None:
     # A writer will only begin at the start of a file, where it puts the same four bytes again.
     os.lseek(file.fileno(), 0, os.SEEK_SET)
-    with _writer(file, rows.schema) as writer:
+    with pq.ParquetWriter(file, rows.schema, store_schema=False) as writer:
         os.lseek(file.fileno(), 0, os.SEEK_END)
         writer.write_table(rows)
 
@@ -85,11 +85,6 @@ def _append(file: pa.OSFile, rows: pa.Table) -> None:
 def _footer(schema: pa.Schema, listed: list[_Part]) -> pq.FileMetaData:
     """With the listing, and no rows yet."""
     file = pa.BufferOutputStream()
-    with _writer(file, schema) as writer:
+    with pq.ParquetWriter(file, schema, store_schema=False) as writer:
         writer.add_key_value_metadata({LISTING: json.dumps(listed)})
     return pq.read_metadata(pa.BufferReader(file.getvalue()))
-
-
-def _writer(file: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
-    texts = [column.name for column in schema if pa.types.is_string(column.type)]
-    return pq.ParquetWriter(file, schema, use_dictionary=texts, store_schema=False)

@@ -18,6 +18,9 @@ from transit_assets.warehouse.exports import export_in_parts, export_mart, parqu
 from transit_assets.warehouse.resources import code_version
 from transit_assets.warehouse.steps import Build, Built, RunOptions, Step, with_inputs
 
+STREAMING_SHARE = 0.4
+"""Of `memory_gb`, for a step that `streams`."""
+
 
 class State(BaseModel):
     """A step's last good build, and how its last attempt ended."""
@@ -126,7 +129,7 @@ class Runner:
                 )
             ),
         )
-        limit_memory(self.con, self.project, 0.5 if step.streams else 1)
+        limit_memory(self.con, self.project, STREAMING_SHARE if step.streams else 1)
         self.con.begin()
         try:
             built = step.build(build) or Built()

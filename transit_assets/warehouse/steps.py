@@ -135,7 +135,7 @@ class Step:
     gathers: bool = False
     """It reads its inputs as they stand, and ends any run that includes one of them."""
     streams: bool = False
-    """It works a part at a time. DuckDB gets half its memory, or it would fill the rest with the
+    """It works a part at a time. DuckDB gets less memory, since it would fill any more with the
     parts that are done."""
     watches: Mapping[str, str] = field(default_factory=dict)
     """The name and meaning of each check that only warns. `Built.alerts` answers them."""
