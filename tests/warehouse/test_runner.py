@@ -1,3 +1,4 @@
+import sys
 from datetime import date
 
 import duckdb
@@ -96,6 +97,19 @@ def test_a_step_that_streams_has_less_memory_and_the_next_has_all(project):
     steps = Step(("a",), (), note, streams=True), Step(("b",), (), note)
     run(project, *steps)
     assert limits == ["457.7 MiB", "1.1 GiB"]  # 0.48 and 1.2 GB
+
+
+@pytest.mark.parametrize("always", [False, True])
+def test_a_steps_modules_load_while_an_input_changes(project, tmp_path, monkeypatch, always):
+    module = f"slow_to_load_{always}"
+    (tmp_path / f"{module}.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    loaded = []
+    reader = Step(
+        ("b",), ("a",), lambda _: loaded.append(module in sys.modules), loads=("no.such", module)
+    )
+    run(project, Step(("a",), (), lambda _: None, always=always), reader)
+    assert loaded == [not always]  # a run with nothing to do must not pay for them
 
 
 def test_an_unknown_list_far_into_a_table_fails_its_check(project):

@@ -1,10 +1,13 @@
 """Running a step: skip it if nothing changed; else build, check, export and commit."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -132,10 +135,11 @@ class Runner:
         limit_memory(self.con, self.project, STREAMING_SHARE if step.streams else 1)
         self.con.begin()
         try:
-            built = step.build(build) or Built()
-            version = built.version or fingerprint
-            same = version == last.version and recipe == last.recipe
-            checks = last.checks if same else self._check(step, build, built)
+            with self._loading_for_readers(step):
+                built = step.build(build) or Built()
+                version = built.version or fingerprint
+                same = version == last.version and recipe == last.recipe
+                checks = last.checks if same else self._check(step, build, built)
             self._export(step, built.parts, only_missing=same, afresh=build.from_scratch)
             for name, content in built.files.items():
                 with replacing(self.project.folder / name) as scratch:
@@ -161,6 +165,16 @@ class Runner:
             raise
         self.con.commit()
         return state
+
+    @contextmanager
+    def _loading_for_readers(self, step: Step) -> Iterator[None]:
+        """A module that fails to load here fails again, and is reported, where it is needed."""
+        changing = set() if step.always else set(step.outputs)
+        readers = [other for other in self.steps if changing.intersection(other.reads)]
+        with ThreadPoolExecutor(1) as thread:
+            for module in (module for reader in readers for module in reader.loads):
+                thread.submit(import_module, module)
+            yield
 
     def _check(self, step: Step, build: Build, built: Built) -> list[Check]:
         checks = run_checks(self.con, tables_of(step), build.ref, built.new_rows)

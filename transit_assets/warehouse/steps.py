@@ -137,6 +137,8 @@ class Step:
     streams: bool = False
     """It works a part at a time. DuckDB gets less memory, since it would fill any more with the
     parts that are done."""
+    loads: tuple[str, ...] = ()
+    """Modules that it is slow to import. They load while one of its inputs is built."""
     watches: Mapping[str, str] = field(default_factory=dict)
     """The name and meaning of each check that only warns. `Built.alerts` answers them."""
 

@@ -19,6 +19,7 @@ def step(settings: StopVisits) -> Step:
         build=partial(_match, settings),
         settings=(settings.day_starts_at_hour, settings.long_gap_s),
         streams=True,
+        loads=("transit_assets.trajectories.finding",),
     )
 
 
