@@ -5,8 +5,7 @@ real ones, whose left-out pings are predicted. Each constant has a wide ladder o
 from its middle rung. In turn, each climbs for as long as that lowers the loss by `TOLERANCE`, until
 none moves. One that costs time takes the cheaper rung unless that raises the loss by `WORTH_TIME`.
 The form of the prior on dwell is chosen in the same turns. Those that only say where learning
-starts from are set before each turn to what it finds in the real cities. Last, with the rest
-fixed, `misplaced_m` is chosen on towns where some stops are published far from their berths.
+starts from are set before each turn to what it finds in the real cities.
 """
 
 from collections import defaultdict
@@ -28,7 +27,8 @@ from transit_assets.trajectories.learning import learnt_course, learnt_habits
 from transit_assets.trajectories.ragged import row_of
 from transit_assets.trajectories.timing import distances_along, tracks_on
 
-TOLERANCE, WORTH_TIME = 0.003, 0.005
+TOLERANCE, WORTH_TIME = 0.002, 0.005
+SEEDS = 4
 GAP_S = StopVisits().long_gap_s
 
 
@@ -41,6 +41,7 @@ ROOT_2 = np.sqrt(2)
 LADDERS: dict[str, list] = {
     "acceleration_ms2": ladder(0.25, 4, ROOT_2),
     "cruise_quantile": [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99],
+    "long_stands": ladder(1 / 256, 1 / 4),
     "clock_error_s": ladder(0.125, 8),
     "hold_s": ladder(2, 128),
     "berth_reach_m": ladder(8, 128, ROOT_2),
@@ -56,14 +57,20 @@ LADDERS: dict[str, list] = {
     "traffic_prior_trips": ladder(1 / 64, 4),
     "least_held": ladder(1 / 64, 4),
     "prior_visits": ladder(0.25, 64),
-    "first_step": [1.1, 1.2, 1.5, 2.0, 3.0, 5.0, 9.0],
+    "ramp_sureness": [0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9],
+    "likelihood_step": [1.1, 1.2, 1.5, 2.0, 3.0, 5.0, 9.0],
+    "start_spread": ladder(1 / 8, 8),
+    "misplaced_m": ladder(1, 64),
+    "stray_stands": ladder(1 / 64, 4, 4),
+    "wary_speed": [0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],
+    "wary_pace_error": ladder(0.1, 0.8, ROOT_2),
+    "between_stops": ladder(0.05, 0.8),
     # These cost time, the more the higher the rung.
     "closest_pings_s": ladder(1, 16)[::-1],
     "negligible": ladder(1e-5, 0.1, 10)[::-1],
     "trial_visits": [50, 100, 200, 400, 800],
-    "rounds": [1, 2, 3, 4, 5],
 }
-COSTLY = list(LADDERS)[-4:]
+COSTLY = list(LADDERS)[-3:]
 STARTS = {
     "berth_spread_m": lambda learnt: np.median(learnt.berth_spread_m),
     "stopping_share": lambda learnt: np.mean(learnt.stopping_share),
@@ -112,7 +119,9 @@ class Trial:
         case, learnt = self.case, self.learnt(constants)
         tracked = tracks_on(self.path, case.pings, self.along, learnt, GAP_S)
         visits = dwells.visits(tracked, learnt)
-        bounds, knots, _ = curves.trajectories(tracked, visits, learnt)
+        # A trajectory stands at the published stop, but the pings are at the berth.
+        placed = learnt._replace(stops_m=np.r_[0, learnt.berth_m[1:-1], learnt.stops_m[-1]])
+        bounds, knots, _ = curves.trajectories(tracked, visits, placed if case.whole else learnt)
         if case.whole:
             apart_s = case.whole.latest.max() + 1
             t = case.whole.t + apart_s * row_of(case.whole.bounds)
@@ -124,9 +133,13 @@ class Trial:
         ours, truth = np.nan_to_num(visits[:, 1:-1, :2]), case.truth[:, 1:-1]
         dwell, true_dwell = np.diff(ours)[..., 0], np.diff(truth)[..., 0]
         stood = true_dwell > 0
+        longer = (dwell - true_dwell)[stood]
+        ranks = stats.rankdata([dwell[stood], true_dwell[stood]], axis=1) / stood.sum()
         return {
             "arrival_s": np.abs(ours - truth)[stood][:, 0],
-            "dwell_s": np.abs(dwell - true_dwell)[stood],
+            "dwell_s": np.abs(longer),
+            "net_dwell_s": np.abs(longer - np.median(longer)),
+            "dwell_rank": np.abs(ranks[0] - ranks[1]),
             "mistaken": ((dwell > 0) != stood).ravel(),
         }
 
@@ -195,23 +208,12 @@ def turn(cases: list[Case], constants: Constants, form: str) -> tuple[Constants,
 
 def middle() -> Constants:
     middles = {name: rungs[len(rungs) // 2] for name, rungs in LADDERS.items()}
-    return Constants(**FIRST_STARTS, **middles, misplaced_m=0.0)
-
-
-def with_misplaced_stops(cases: list[Case], constants: Constants, form: str) -> Constants:
-    trials = [Trial(case, constants) for case in cases]
-    with patch.object(habits, "log_dwell_density", FORMS[form]):
-        tried = {
-            value: loss_of(figures(trials, constants._replace(misplaced_m=value)))
-            for value in [0.0, *ladder(4, 64)]
-        }
-    tell("misplaced_m", chosen := min(tried, key=tried.__getitem__), tried)
-    return constants._replace(misplaced_m=chosen)
+    return Constants(**FIRST_STARTS, **middles)
 
 
 def main() -> None:
     real = dwell_cases.real()
-    cases = dwell_cases.simulated(0) + real
+    cases = [case for seed in range(SEEDS) for case in dwell_cases.simulated(seed)] + real
     before, chosen = None, (middle(), next(iter(FORMS)))
     while chosen != before:
         print("\n| constant | chosen | loss at the values tried |\n|---|---|---|")
@@ -219,7 +221,6 @@ def main() -> None:
             before = with_real_starts(cases, chosen[0]), chosen[1]
         chosen = turn(cases, *before)
     constants, form = chosen
-    constants = with_misplaced_stops(dwell_cases.simulated(2, far_off=True) + real, *chosen)
     print(f"\n{constants}, {form}\nThose in the code are the same: {constants == Constants()}")
 
 

@@ -102,7 +102,9 @@ def _plan(
             riders = point["boardings_per_hour"] * (0.5 + run["busy"])
             on, off = rng.poisson(riders * gap_h), rng.poisson(riders / 10)
             if on + off:
-                wait[at] = (6 + 3 * on + 1.5 * off) * rng.lognormal(0, 0.2)
+                wait[at] = (6 + point["boarding_s"] * (on + off / 2)) * rng.lognormal(0, 0.2)
+                if point["kept_waiting"] and rng.random() < point["kept_waiting"]:
+                    wait[at] += rng.exponential(60)
         if wait[halt] > 0:
             clock += wait[halt] + halting_s
     return speed, wait

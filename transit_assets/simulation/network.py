@@ -13,19 +13,25 @@ from transit_assets.simulation.streets import CELLS, Block, Node, Town
 
 CRUISE_M_S = 11.0
 TURN_M_S = 6.0
+BOARDING_S = 3.0
+"""For each rider. Getting off takes half as long."""
 
 POINT = np.dtype(
     [
         (name, "f8")
         for name in (
-            "x", "y", "along_m", "top_speed", "crowding", "boardings_per_hour",
+            "x", "y", "along_m", "top_speed", "crowding", "boardings_per_hour", "boarding_s",
+            "kept_waiting",
             "cycle_s", "red_s", "offset_s",
             "slow_signal_s", "busy_stop_s", "congested_section_s", "erratic_section_s",
         )
     ]
     + [("stop", "i8")]
 )  # fmt: skip
-"""Where two cells meet. `stop` is a row of `Network.stops`, or -1. The plants are in seconds."""
+"""Where two cells meet. `stop` is a row of `Network.stops`, or -1. The plants are in seconds.
+
+`kept_waiting` is the share of buses that stand a minute or so longer than their riders need.
+"""
 
 # Points of route 1, direction 0, which `_make_room_for_plants` keeps clear of each other.
 _STOP_LINE = 2
@@ -172,7 +178,7 @@ def _points(town: Town, nodes: list[Node], stops: _Stops | None) -> NDArray:
     points = np.zeros(len(places), POINT)
     points["x"], points["y"] = places.T
     points["along_m"][1:] = np.hypot(*np.diff(places, axis=0).T).cumsum()
-    points["top_speed"], points["stop"] = CRUISE_M_S, -1
+    points["top_speed"], points["boarding_s"], points["stop"] = CRUISE_M_S, BOARDING_S, -1
     headings = np.diff(nodes, axis=0)
     turns = 1 + np.flatnonzero((headings[1:] != headings[:-1]).any(axis=1))
     points["top_speed"][turns * CELLS] = TURN_M_S

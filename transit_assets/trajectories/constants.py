@@ -17,20 +17,24 @@ class Constants(NamedTuple):
     """A bus that reports or shows more is moving."""
     moving_at_berth: float = 0.016
     """The odds that a bus which stands reports that it is moving."""
-    pooled_sigmas: float = 2.0
+    pooled_sigmas: float = 1.4
     """Pings within this many standard errors of each other are one stand."""
-    least_noise_m: float = 2.0
+    least_noise_m: float = 1.4
     """Some receivers repeat a standing bus's position, and so show no noise."""
     step_s: float = 16.0
     """Speed and noise are measured between pings at least this far apart."""
-    cruise_quantile: float = 0.9
+    cruise_quantile: float = 0.95
     """Of those speeds, the one at which an unhindered bus runs."""
 
     # Weighing the accounts of a stop.
-    berth_reach_m: float = 23.0
+    berth_reach_m: float = 45.0
     """A stand further than this from the usual berth is not at the stop."""
+    long_stands: float = 0.03
+    """The share of stands that are not of the usual kind."""
     clock_error_s: float = 1.0
     """The spread of any running time, however short."""
+    ramp_sureness: float = 0.3
+    """The share by which braking and accelerating vary less than cruising."""
     hold_s: float = 32.0
     """How long traffic holds a bus, each time that it does."""
     tail_power: int = 4
@@ -41,25 +45,33 @@ class Constants(NamedTuple):
     # Where traffic holds buses.
     stretch_m: float = 16.0
     """Holds are counted by stretches of this length."""
-    at_stop_m: float = 32.0
+    at_stop_m: float = 23.0
     """Time spent this near a berth says nothing about traffic."""
-    traffic_prior_trips: float = 0.063
+    traffic_prior_trips: float = 0.031
     """The pattern's mean weighs as this many trips, for each second between pings."""
     least_held: float = 0.25
     """Any stretch, as at a stop, holds buses for at least this share of the pattern's mean."""
 
     # Learning.
-    rounds: int = 1
-    """Of timing the trips and fitting the habits to those times."""
     trial_visits: int = 100
     """How many visits the likelihood is measured on."""
-    first_step: float = 2.0
-    """The factor by which the first round may move what is learnt by likelihood."""
+    likelihood_step: float = 1.5
+    """The factor by which it may move acceleration and the spread of running times."""
     acceleration_ms2: float = 1.0
     """Where its learning starts from."""
-    misplaced_m: float = 32.0
-    """How far a published stop may be from its berth, until that is learnt."""
-    prior_visits: float = 4.0
+    start_spread: float = 0.5
+    """The standard deviation of the logarithm of a pattern's habit, around its starting value."""
+    misplaced_m: float = 3.0
+    """The scale of the distance from a published stop to its berth."""
+    stray_stands: float = 0.2
+    """The odds that a stand near a stop is not at its berth."""
+    wary_speed: float = 0.7
+    """While dwells are learnt, buses are taken to cruise at this share of their speed."""
+    wary_pace_error: float = 0.4
+    """And their running times to have this spread."""
+    between_stops: float = 0.2
+    """Where the learning of the spread between stops' usual dwells starts from."""
+    prior_visits: float = 8.0
     """A stop's own visits count against this many of the usual ones."""
 
     # Where the other `Habits` start from: the medians of the three cities' patterns.
@@ -68,4 +80,4 @@ class Constants(NamedTuple):
     usual_dwell_s: float = 12.0
     held_s_per_m: float = 0.053
     pace_error: float = 0.2
-    dwell_spread: float = 0.79
+    dwell_spread: float = 0.56

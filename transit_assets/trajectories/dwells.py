@@ -29,18 +29,27 @@ from transit_assets.trajectories.tracks import (
 NOWHERE, NO_POINT = 1e9, -ONE
 ARRIVAL, DEPARTURE, BERTH, CHANCE, EVIDENCE = range(5)
 PASSED = -1.0
+CLASS_OF = np.unique(np.rint(4 * np.log2(np.arange(1, 513))), return_inverse=True)[1]
+"""Whole seconds of dwell, in classes that are about a fifth longer each."""
+CLASSES = int(CLASS_OF[-1]) + 1
 
 
-def visits(tracks: Tracks, habits: Habits) -> Array:
-    """By trip and stop: arrival, departure, berth if seen, chance of a stand, log likelihood."""
+def visits(tracks: Tracks, habits: Habits, lengths: Array | None = None) -> Array:
+    """By trip and stop: arrival, departure, berth if seen, chance of a stand, log likelihood.
+
+    The chance of each class of dwell is added to `lengths`, by trip and stop.
+    """
+    lengths = np.zeros((0, 0, 0)) if lengths is None else lengths
     found = np.full((len(tracks.ends_seen), len(habits.stops_m), 5), np.nan)
     points = tracks.points[: tracks.bounds[-1]].copy()
     # No dwell outlasts a stand and the legs on either side of it.
     stands, legs = points[:, LAST] - points[:, FIRST], points[1:, FIRST] - points[:-1, LAST]
     longest = stands.max(initial=0) + 2 * legs[points[1:, LEG] == SEEN].max(initial=0)
-    priors = dwell_priors(habits, int(longest) + 2)
+    priors = dwell_priors(
+        habits.usual_dwell_s, habits.dwell_spread, habits.constants, int(longest) + 2
+    )
     grid = np.zeros((5, int(points[:, LAST].max(initial=0)) + 3))
-    _visits(tracks.bounds, points, habits, t_peak(habits), priors, grid, found)
+    _visits(tracks.bounds, points, habits, t_peak(habits), priors, grid, found, lengths)
     return found
 
 
@@ -174,7 +183,7 @@ def _median(weights: Array, first: int, last: int, total: float) -> float:
 @kernel
 def _visits(
     bounds: Array, points: Array, habits: Habits, peak: float,
-    priors: Array, grid: Array, found: Array,
+    priors: Array, grid: Array, found: Array, lengths: Array,
 ) -> None:  # fmt: skip
     berths, stops, reach = habits.berth_m, len(habits.stops_m), habits.constants.berth_reach_m
     for trip in range(len(bounds) - 1):
@@ -224,14 +233,17 @@ def _visits(
 
             visit = found[trip, stop]
             earliest, latest = int(points[first, LAST]), int(points[last, FIRST]) + 1
+            total = stopping + passing + TINY
+            for second in range(latest - earliest + 1 if len(lengths) else 0):
+                length = CLASS_OF[min(second, len(CLASS_OF) - 1)]
+                lengths[trip, stop, length] += grid[2, second] / total
             arrival = _median(grid[0], earliest, latest, stopping)
             departure = _median(grid[1], earliest, latest, stopping)
             dwell = _median(grid[2], ZERO, latest - earliest, stopping)
             # The three medians need not add up, and dwell's is the one to keep.
             visit[ARRIVAL] = arrival + np.trunc((departure - arrival - dwell) / 2)
             visit[DEPARTURE] = visit[ARRIVAL] + dwell
-            visit[CHANCE] = stopping / (stopping + passing + TINY)
-            visit[EVIDENCE] = np.log(stopping + passing + TINY)
+            visit[CHANCE], visit[EVIDENCE] = stopping / total, np.log(total)
             if stopping > passing:
                 # The next stop's story starts from this departure.
                 first, rested, visit[BERTH] = resumes - 1, best_berth, seen_at

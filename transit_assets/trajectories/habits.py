@@ -36,7 +36,6 @@ class Habits(NamedTuple):
 
 
 LEARNT = Habits._fields[:-1]
-BY_LIKELIHOOD = ("acceleration_ms2", "pace_error", "dwell_spread")
 
 
 def usual_habits(stops_m: Array, constants: Constants) -> Habits:
@@ -51,17 +50,23 @@ def usual_habits(stops_m: Array, constants: Constants) -> Habits:
         cruise_ms=CITY_SPEED_MS * each[1:],
         held_s=np.arange(0, stops_m[-1] + 2 * stretch_m, stretch_m) * constants.held_s_per_m,
         noise_m=constants.least_noise_m,
+        acceleration_ms2=constants.acceleration_ms2,
+        pace_error=constants.pace_error,
+        dwell_spread=constants.dwell_spread,
         constants=constants,
-        **{name: getattr(constants, name) for name in BY_LIKELIHOOD},
     )
 
 
-def dwell_priors(habits: Habits, longest_s: int) -> Array:
-    """By stop, the chance of each whole number of seconds."""
-    seconds = np.arange(1.0, longest_s + 1)
-    z = (np.log(seconds) - np.log(habits.usual_dwell_s)[:, None]) / habits.dwell_spread
-    priors = np.zeros((len(z), longest_s + 1))
-    priors[:, 1:] = log_dwell_density(z) / (habits.dwell_spread * seconds)
+def dwell_priors(usual_s: Array, spread: float, constants: Constants, longest_s: int) -> Array:
+    """By usual dwell, the chance of each whole number of seconds.
+
+    A few stands last far longer, as for a wheelchair or at a timing point. Those are Pareto.
+    """
+    seconds, long = np.arange(1.0, longest_s + 1), constants.long_stands
+    times = seconds / usual_s[:, None]
+    usual = log_dwell_density(np.log(times) / spread) / spread
+    priors = np.zeros((len(times), longest_s + 1))
+    priors[:, 1:] = ((1 - long) * usual + long * (times > 1) / times) / seconds
     return priors
 
 

@@ -6,14 +6,16 @@ import numpy as np
 import pyarrow as pa
 
 from transit_assets.trajectories import dwells
+from transit_assets.trajectories.berths import with_berths
 from transit_assets.trajectories.cleaning import TOP_SPEED_MS
 from transit_assets.trajectories.constants import Constants
-from transit_assets.trajectories.dwells import ARRIVAL, BERTH, CHANCE, DEPARTURE, EVIDENCE
-from transit_assets.trajectories.habits import BY_LIKELIHOOD, Habits, usual_habits
+from transit_assets.trajectories.dwells import EVIDENCE
+from transit_assets.trajectories.habits import Habits, usual_habits
 from transit_assets.trajectories.kernel import Array
 from transit_assets.trajectories.network import NEAR_M
 from transit_assets.trajectories.paths import Path, learnt_path
 from transit_assets.trajectories.patterns import Course, Pattern, Plan
+from transit_assets.trajectories.priors import with_priors
 from transit_assets.trajectories.ragged import medians, row_of, shrunk
 from transit_assets.trajectories.timing import distances_along, pings_of, tracks_on
 from transit_assets.trajectories.tracks import Pings, Tracks
@@ -21,8 +23,7 @@ from transit_assets.trajectories.traffic import time_spent, with_traffic
 
 NOISES_M = np.geomspace(NEAR_M / 256, NEAR_M / 4, 25)
 """From finer than any receiver to the most that keeps pings on their path."""
-T2_MEDIAN = np.sqrt(2 / 3)
-"""Of the absolute value of the distribution that berths follow."""
+BY_LIKELIHOOD = ("acceleration_ms2", "pace_error")
 
 
 def learn_pattern(plan: Plan, trips: pa.Table, gap_s: float) -> Pattern:
@@ -52,33 +53,26 @@ def learnt_course(plan: Plan, pings: Pings, constants: Constants) -> Course:
 
 
 def learnt_habits(habits: Habits, path: Path, pings: Pings, along: Array, gap_s: float) -> Habits:
-    """Each round times the trips, and fits the habits to those times."""
+    """The trips are timed twice: to find the berths, and then the dwells at them."""
     constants, ping_s = habits.constants, _interval_s(pings)
     habits = habits._replace(
         noise_m=_noise(pings, constants), cruise_ms=_cruising(pings, along, habits)
     )
     tracked = tracks_on(path, pings, along, habits, gap_s)
-    trips, spent_s = time_spent(tracked, habits)
-    # A search this wide takes red lights for dwell, so it settles nothing but the berths.
-    searched = dwells.visits(tracked, with_traffic(_searching(habits), trips, spent_s, ping_s))
-    habits = _with_berths(habits, searched)
-    for done in range(constants.rounds):
-        habits = with_traffic(habits, trips, spent_s, ping_s)
-        visits = dwells.visits(tracked, habits)
-        habits = _with_dwells(_with_berths(habits, visits), visits)
-        habits = _likelier(habits, tracked, np.log(constants.first_step) / (done + 1))
-    return habits
+    spent = time_spent(tracked, habits)
+    # Until the berths are known, no place that might be one counts as a red light.
+    unsure = habits._replace(constants=constants._replace(at_stop_m=constants.berth_reach_m))
+    habits = with_berths(habits, dwells.visits(tracked, with_traffic(unsure, *spent, ping_s)))
+    habits = _likelier(with_traffic(habits, *spent, ping_s), tracked)
 
-
-def _searching(habits: Habits) -> Habits:
-    """Before its berth is learnt, a stop's buses may stand well away from its published place."""
-    constants, extra_m = habits.constants, habits.constants.misplaced_m
-    return habits._replace(
-        berth_spread_m=np.hypot(habits.berth_spread_m, extra_m),
-        constants=constants._replace(
-            berth_reach_m=constants.berth_reach_m + extra_m, at_stop_m=constants.at_stop_m + extra_m
-        ),
+    # Every trip loses time at the same bends and queues, which would add up to proof of a long
+    # dwell. With slower and vaguer running, the proof must come from pings at the berth.
+    wary = habits._replace(
+        cruise_ms=habits.cruise_ms * constants.wary_speed, pace_error=constants.wary_pace_error
     )
+    lengths = np.zeros((len(tracked.ends_seen), len(habits.stops_m), dwells.CLASSES))
+    visits = dwells.visits(tracked, wary, lengths)
+    return with_priors(with_berths(habits, visits), visits, lengths)
 
 
 def _interval_s(pings: Pings) -> float:
@@ -119,18 +113,20 @@ def _cruising(pings: Pings, along: Array, habits: Habits) -> Array:
     return shrunk(own, counts, usual, constants.prior_visits)
 
 
-def _likelier(habits: Habits, tracked: Tracks, step: float) -> Habits:
+def _likelier(habits: Habits, tracked: Tracks) -> Habits:
     """Move each habit's logarithm, by at most a step, to where the pings are likeliest."""
-    trips = -(-habits.constants.trial_visits // len(habits.stops_m))
+    constants = habits.constants
+    trips = -(-constants.trial_visits // len(habits.stops_m))
     some = Tracks(tracked.bounds[: trips + 1], tracked.points, tracked.ends_seen[:trips])
 
     def likelihood(trial: Habits) -> float:
-        # A standard normal prior on each logarithm settles what the pings leave open.
-        moved = np.log([getattr(trial, n) / getattr(trial.constants, n) for n in BY_LIKELIHOOD])
+        # A normal prior on each logarithm settles what the pings leave open.
+        moved = np.log([getattr(trial, n) / getattr(constants, n) for n in BY_LIKELIHOOD])
+        moved /= constants.start_spread
         return np.nansum(dwells.visits(some, trial)[:, :, EVIDENCE]) - moved @ moved / 2
 
     def scaled(name: str, steps: float) -> dict[str, Any]:
-        return {name: float(getattr(habits, name) * np.exp(steps * step))}
+        return {name: float(getattr(habits, name) * constants.likelihood_step**steps)}
 
     here = likelihood(habits)
     found: dict[str, Any] = {}
@@ -140,53 +136,3 @@ def _likelier(habits: Habits, tracked: Tracks, step: float) -> Habits:
         # The top of the parabola through the three.
         found |= scaled(name, slope / bend if bend > abs(slope) else np.sign(slope))
     return habits._replace(**found)
-
-
-def _with_berths(habits: Habits, visits: Array) -> Habits:
-    """Each stop's own medians, drawn towards the pattern's where it has few visits."""
-    constants, offset = habits.constants, visits[:, :, BERTH] - habits.stops_m
-    found = np.isfinite(offset)
-    usual_offset = float(np.median(np.append(offset[found], 0)))
-    berth = shrunk(*_by_stop(offset, found), usual_offset, constants.prior_visits)
-    astray = np.abs(offset - berth) / T2_MEDIAN
-    usual_spread = max(
-        np.median(np.append(astray[found], constants.berth_spread_m)), habits.noise_m
-    )
-    return habits._replace(
-        berth_m=np.maximum.accumulate(habits.stops_m + berth),
-        berth_spread_m=shrunk(*_by_stop(astray, found), usual_spread, constants.prior_visits),
-    )
-
-
-def _with_dwells(habits: Habits, visits: Array) -> Habits:
-    chance, dwell = visits[:, :, CHANCE], visits[:, :, DEPARTURE] - visits[:, :, ARRIVAL]
-    seen, stood = np.isfinite(chance).sum(axis=0), dwell > 0
-    if not stood.any():
-        return habits
-    stands, weight = np.nansum(chance, axis=0), habits.constants.prior_visits
-    # Laplace's rule of succession, so that neither stopping nor passing is ever ruled out.
-    usual_share = (stands.sum() + 1) / (seen.sum() + 2)
-    logs = np.log(np.where(stood, dwell, np.nan))
-    own, pooled = _by_stop(logs, stood), float(np.median(logs[stood]))
-    return habits._replace(
-        stopping_share=shrunk(stands / np.maximum(seen, 1), seen, usual_share, weight),
-        usual_dwell_s=np.exp(shrunk(*own, pooled, _pooling(logs, stood, weight))),
-    )
-
-
-def _pooling(values: Array, known: Array, otherwise: float) -> float:
-    """How many visits the pattern's median is worth: the variance within stops over between."""
-    stop, values = np.unique(np.nonzero(known)[1], return_inverse=True)[1], values[known]
-    counts = np.bincount(stop)
-    means, spare = np.bincount(stop, values) / counts, len(values) - len(counts)
-    if len(counts) < 2 or not spare:
-        return otherwise
-    within = ((values - means[stop]) ** 2).sum() / spare
-    among = counts @ (means - values.mean()) ** 2 - (len(counts) - 1) * within
-    between = among / (len(values) - counts @ counts / len(values))
-    # A median of normal values varies π/2 times as much as their mean.
-    return float(np.pi / 2 * (within + 1e-6) / max(between, 1e-6))
-
-
-def _by_stop(values: Array, known: Array) -> tuple[Array, Array]:
-    return medians(np.nonzero(known)[1], values[known], values.shape[1])

@@ -17,6 +17,8 @@ class Leg(NamedTuple):
 
     usual_s: float
     spread_s: float
+    skew_s: float
+    """The variance grows by this for each second late: a bus can lose more time than it gains."""
     held: float
     hold_s: float
 
@@ -57,8 +59,8 @@ def hold_odds(seconds: float, mean_s: float, habits: Habits) -> float:
 def density(seconds: float, leg: Leg, habits: Habits, peak: float) -> float:
     """Of a leg taking this long. `peak` is `t_peak`."""
     power, late = habits.constants.tail_power, seconds - leg.usual_s
-    z, freedom = late / leg.spread_s, 2 * power - 1
-    bell, width = _raised(freedom / (freedom + z * z), power), leg.spread_s / peak
+    scale = (2 * power - 1) * (leg.spread_s**2 + leg.skew_s * late)
+    bell, width = _raised(scale / (scale + late * late), power), leg.spread_s / peak
     # A held bus's density rises as a free one's does, and falls as holds do.
     held = (hold_odds(late, leg.hold_s, habits) if late > 0 else bell) / (width / 2 + leg.hold_s)
     return (1 - leg.held) * bell / width + leg.held * held
@@ -86,11 +88,15 @@ def leg_of(
     rested, rests = start if leaves >= STANDING else rested, end if reaches >= STANDING else rests
     speed = habits.cruise_ms[stop - 1 if start + end < 2 * habits.berth_m[stop] else stop]
     rate, noise, hold_s = habits.acceleration_ms2, habits.noise_m, habits.constants.hold_s
-    usual = (end - start) / speed
-    usual += _lost(end - rested, speed, rate) - _lost(start - rested, speed, rate)
-    usual += _lost(rests - start, speed, rate) - _lost(rests - end, speed, rate)
+    lost = _lost(end - rested, speed, rate) - _lost(start - rested, speed, rate)
+    lost += _lost(rests - start, speed, rate) - _lost(rests - end, speed, rate)
+    usual = (end - start) / speed + lost
+    # Braking and accelerating take twice the time that they lose, and vary less than cruising.
+    driving = max(usual, TINY)
+    loose = 1 - habits.constants.ramp_sureness * min(max(2 * lost / driving, 0.0), 1.0)
+    skew = (habits.pace_error * loose) ** 2 * driving
     blur = 2 * noise**2 / min(speed**2, 2 * rate * (abs(end - start) + noise))
-    spread = np.sqrt(habits.constants.clock_error_s**2 + (habits.pace_error * usual) ** 2 + blur)
+    spread = np.sqrt(habits.constants.clock_error_s**2 + skew * driving + blur)
 
     # Holds come at random along the street, and a later stop within the leg is one more.
     mean_s = held_by(max(start, end) + noise, habits) - held_by(start - noise, habits)
@@ -101,5 +107,5 @@ def leg_of(
         free *= 1 - habits.stopping_share[later]
         mean_s += habits.stopping_share[later] * (habits.usual_dwell_s[later] + speed / rate)
     if leaves == STANDING or reaches == STANDING:
-        return Leg(usual, spread, 1.0, mean_s + hold_s)
-    return Leg(usual, spread, 1 - free, max(mean_s / max(1 - free, TINY), hold_s))
+        return Leg(usual, spread, skew, 1.0, mean_s + hold_s)
+    return Leg(usual, spread, skew, 1 - free, max(mean_s / max(1 - free, TINY), hold_s))

@@ -108,7 +108,7 @@ def _middle(
         np.r_[stops.x[0], middle_x[kept], stops.x[-1]],
         np.r_[stops.y[0], middle_y[kept], stops.y[-1]],
     )
-    return _without_spikes(line).simplified(max(4.0, 4 * error_m))
+    return _without_kinks(_without_spikes(line).simplified(max(4.0, 4 * error_m)))
 
 
 def _without_spikes(line: Line) -> Line:
@@ -117,3 +117,17 @@ def _without_spikes(line: Line) -> Line:
     spacing = np.hypot(np.gradient(x), np.gradient(y))
     kept = np.hypot(line.x - x, line.y - y) <= NEAR_M + 2 * spacing
     return Line(line.x[kept], line.y[kept])
+
+
+def _without_kinks(line: Line) -> Line:
+    """Where positions wander, the line may step back a short way and go on. No bus does."""
+    points = line.x + 1j * line.y
+    while True:
+        sides = np.diff(points)
+        before, side, after = sides[:-2], sides[1:-1], sides[2:]
+        is_back = ((side * before.conj()).real < 0) & ((side * after.conj()).real < 0)
+        kinks = is_back & ((before * after.conj()).real > 0) & (np.abs(side) < 2 * NEAR_M)
+        if not kinks.any():
+            return Line(points.real.copy(), points.imag.copy())
+        at = kinks.argmax() + 1
+        points = np.r_[points[:at], points[at : at + 2].mean(), points[at + 2 :]]
