@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from transit_assets.trajectories.geometry import Line, Plane
-from transit_assets.trajectories.paths import learnt_path, planned_path
+from transit_assets.trajectories.paths import _without_kinks, learnt_path, planned_path
 
 
 def line(*points):
@@ -64,3 +64,10 @@ def test_a_few_buses_off_the_route_put_no_spike_in_its_path():
     bounds, t = np.cumsum([0, *map(len, trips)]), 20.0 * np.arange(len(pings.x))
     path = learnt_path(line((0, 0), (2000, 0)), bounds, t, pings.x, pings.y, 1.0)
     assert path.line.length == pytest.approx(2000)
+
+
+def test_wandering_positions_put_no_kink_in_a_path_but_a_turn_back_stays():
+    kinked = line((0, 0), (510, 10), (490, -10), (1000, 0))
+    assert _without_kinks(kinked).length == pytest.approx(1000)
+    for turning in (line((0, 0), (500, 0), (498, 30), (0, 25)), line((0, 0), (500, 0), (0, 0))):
+        assert _without_kinks(turning).length == turning.length

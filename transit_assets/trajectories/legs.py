@@ -59,8 +59,12 @@ def hold_odds(seconds: float, mean_s: float, habits: Habits) -> float:
 def density(seconds: float, leg: Leg, habits: Habits, peak: float) -> float:
     """Of a leg taking this long. `peak` is `t_peak`."""
     power, late = habits.constants.tail_power, seconds - leg.usual_s
-    scale = (2 * power - 1) * (leg.spread_s**2 + leg.skew_s * late)
-    bell, width = _raised(scale / (scale + late * late), power), leg.spread_s / peak
+    freedom = 2 * power - 1
+    scale = freedom * (leg.spread_s**2 + leg.skew_s * late)
+    bell = _raised(scale / (scale + late * late), power)
+    # The area under the bell, to second order in its skew.
+    widened = 3 / 8 * freedom / (freedom - 2) * (leg.skew_s / leg.spread_s) ** 2
+    width = leg.spread_s / peak * (1 + widened)
     # A held bus's density rises as a free one's does, and falls as holds do.
     held = (hold_odds(late, leg.hold_s, habits) if late > 0 else bell) / (width / 2 + leg.hold_s)
     return (1 - leg.held) * bell / width + leg.held * held
