@@ -60,6 +60,7 @@ LADDERS: dict[str, list] = {
     "ramp_sureness": [0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9],
     "likelihood_step": [1.1, 1.2, 1.5, 2.0, 3.0, 5.0, 9.0],
     "start_spread": ladder(1 / 8, 8),
+    "acceleration_spread": ladder(1 / 32, 1 / 2),
     "misplaced_m": ladder(1, 64),
     "stray_stands": ladder(1 / 64, 4, 4),
     "wary_speed": [0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],

@@ -61,6 +61,8 @@ class Constants(NamedTuple):
     """Where its learning starts from."""
     start_spread: float = 0.5
     """The standard deviation of the logarithm of a pattern's habit, around its starting value."""
+    acceleration_spread: float = 0.12
+    """The same for acceleration, which riders' comfort keeps much alike everywhere."""
     misplaced_m: float = 3.0
     """The scale of the distance from a published stop to its berth."""
     stray_stands: float = 0.2

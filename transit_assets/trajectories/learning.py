@@ -122,7 +122,7 @@ def _likelier(habits: Habits, tracked: Tracks) -> Habits:
     def likelihood(trial: Habits) -> float:
         # A normal prior on each logarithm settles what the pings leave open.
         moved = np.log([getattr(trial, n) / getattr(constants, n) for n in BY_LIKELIHOOD])
-        moved /= constants.start_spread
+        moved /= (constants.acceleration_spread, constants.start_spread)
         return np.nansum(dwells.visits(some, trial)[:, :, EVIDENCE]) - moved @ moved / 2
 
     def scaled(name: str, steps: float) -> dict[str, Any]:
