@@ -71,5 +71,5 @@ def dwell_priors(usual_s: Array, spread: float, constants: Constants, longest_s:
 
 
 def log_dwell_density(z: Array) -> Array:
-    """Laplace's, with a variance of 1. This form is chosen with the `Constants`."""
-    return np.exp(-np.sqrt(2) * np.abs(z)) / np.sqrt(2)
+    """The normal, with a variance of 1. This form is chosen with the `Constants`."""
+    return np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
