@@ -95,7 +95,7 @@ def _simulated(seed: int, every_s: int, trips: int, has_shape: bool, has_speeds:
     clock, size = rng.uniform(0.8, 1.25), rng.uniform(0.7, 1.1)
     # Its buses also halt exactly at the stop, and its errors are independent.
     noise_m, drift_m, misplaced_m = np.exp(rng.uniform(0, np.log([6, 6, 12])))
-    clock_error_s, speed_error_ms, unevenness = rng.uniform(0, [0.5, 0.3, 0.2])
+    clock_error_s, speed_error_ms, unevenness, stale = rng.uniform(0, [0.5, 0.3, 0.2, 0.03])
 
     line = size * np.column_stack([points["x"], points["y"]])
     calls = np.flatnonzero(points["stop"] >= 0)
@@ -118,7 +118,9 @@ def _simulated(seed: int, every_s: int, trips: int, has_shape: bool, has_speeds:
         lasts_s = clock * (day.runs["end"][run] + LAYOVER_S - opens)
         t = np.arange(rng.integers(every_s), lasts_s, every_s, dtype=float)
         t = np.unique(np.abs(t + np.rint(every_s * unevenness * rng.uniform(-1, 1, len(t)))))
-        true_t = opens + (t + rng.normal(0, clock_error_s, len(t))) / clock
+        # Now and then a ping repeats a fix that is some seconds old.
+        age_s = (rng.random(len(t)) < stale) * rng.uniform(0, 15, len(t))
+        true_t = opens + (t - age_s + rng.normal(0, clock_error_s, len(t))) / clock
         x, y, speed, along = (
             np.interp(true_t, fixes["time"], fixes[n]) for n in ("x", "y", "speed", "along_m")
         )

@@ -43,6 +43,7 @@ LADDERS: dict[str, list] = {
     "cruise_quantile": [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99],
     "long_stands": ladder(1 / 256, 1 / 4),
     "clock_error_s": ladder(0.125, 8),
+    "glitches": ladder(1e-7, 0.01, 10),
     "hold_s": ladder(2, 128),
     "berth_reach_m": ladder(8, 128, ROOT_2),
     "least_noise_m": ladder(0.25, 16, ROOT_2),

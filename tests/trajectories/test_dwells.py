@@ -8,7 +8,7 @@ from transit_assets.trajectories import legs
 from transit_assets.trajectories.constants import Constants
 from transit_assets.trajectories.habits import dwell_priors, usual_habits
 
-HABITS = usual_habits(np.array([0.0, 400.0, 800.0]), Constants())
+HABITS = usual_habits(np.array([0.0, 400.0, 800.0]), Constants(glitches=0.0))
 
 
 @pytest.mark.parametrize(

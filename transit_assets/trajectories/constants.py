@@ -33,6 +33,8 @@ class Constants(NamedTuple):
     """The share of stands that are not of the usual kind."""
     clock_error_s: float = 1.0
     """The spread of any running time, however short."""
+    glitches: float = 0.001
+    """Any second has this chance of ending a leg, since a ping's time or place may be wrong."""
     ramp_sureness: float = 0.45
     """The share by which braking and accelerating vary less than cruising."""
     hold_s: float = 32.0

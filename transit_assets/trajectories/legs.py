@@ -67,7 +67,7 @@ def density(seconds: float, leg: Leg, habits: Habits, peak: float) -> float:
     width = leg.spread_s / peak * (1 + widened)
     # A held bus's density rises as a free one's does, and falls as holds do.
     held = (hold_odds(late, leg.hold_s, habits) if late > 0 else bell) / (width / 2 + leg.hold_s)
-    return (1 - leg.held) * bell / width + leg.held * held
+    return (1 - leg.held) * bell / width + leg.held * held + habits.constants.glitches
 
 
 @inlined
