@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.building import built
-from tests.trajectories.town import Bus, seconds, stop_id, street, write_town
+from tests.trajectories.town import NOON, Bus, degrees, seconds, stop_id, street, write_town
 from transit_assets.warehouse.runner import read_states
 
 pytestmark = pytest.mark.usefixtures("invariants_only")
@@ -192,3 +192,13 @@ def test_a_stop_published_far_from_its_berth_still_has_its_dwells(tmp_path, foun
     _, visits = found(write_town(tmp_path, LINE, *(bus.pings() for bus in buses)))
     dwells = visits.loc[visits["stop_id"] == "1600/0", "dwell"]
     assert list(dwells) == pytest.approx([20] * 8, abs=3)
+
+
+def test_wrong_pings_beside_a_stand_do_not_cut_into_it(tmp_path, found):
+    pings = Bus(OUT[0]).wait(300).serve(OUT, 45).wait(300).pings()
+    # The bus stands at the fifth stop, 1,600 m along, and pings there from 643 s to 673 s.
+    for second, wrong_m in ((633, 1470), (683, 1730)):
+        pings.loc[pings["event_timestamp"] == NOON + second, "longitude"] = degrees(wrong_m, 0)[1]
+    _, visits = found(write_town(tmp_path, LINE, pings))
+    # The first and last of them may be 2.5 s of braking or accelerating from the berth: 3 m.
+    assert 25 <= visits["dwell"][4] <= 50
