@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 from scipy import stats
 
-from benchmarks import dwell_cases
+from benchmarks import dwell_cases, dwell_towns
 from benchmarks.dwell_cases import Case
 from benchmarks.measure import show
 from transit_assets.studies.stop_visits.settings import StopVisits
@@ -24,8 +24,8 @@ from transit_assets.trajectories import curves, dwells, habits
 from transit_assets.trajectories.constants import Constants
 from transit_assets.trajectories.kernel import Array
 from transit_assets.trajectories.learning import learnt_course, learnt_habits
-from transit_assets.trajectories.ragged import row_of
 from transit_assets.trajectories.timing import distances_along, tracks_on
+from transit_assets.trajectories.tracks import Tracks
 
 TOLERANCE, WORTH_TIME = 0.002, 0.005
 SEEDS = 4
@@ -121,17 +121,20 @@ class Trial:
         case, learnt = self.case, self.learnt(constants)
         tracked = tracks_on(self.path, case.pings, self.along, learnt, GAP_S)
         visits = dwells.visits(tracked, learnt)
-        # A trajectory stands at the published stop, but the pings are at the berth.
-        placed = learnt._replace(stops_m=np.r_[0, learnt.berth_m[1:-1], learnt.stops_m[-1]])
-        bounds, knots, _ = curves.trajectories(tracked, visits, placed if case.whole else learnt)
         if case.whole:
-            apart_s = case.whole.latest.max() + 1
-            t = case.whole.t + apart_s * row_of(case.whole.bounds)
-            at = np.interp(t, knots[:, 0] + apart_s * row_of(bounds), knots[:, 1])
+            times = np.split(case.whole.t, case.whole.bounds[1:-1])
+            at = np.concatenate(
+                [_places(tracked, visits, learnt, *pair) for pair in enumerate(times)]
+            )
             first, last = self.path.stops_m[[1, -2]]
             under_way = (self.whole_along > first) & (self.whole_along < last)
-            return {"position_m": np.abs(at - self.whole_along)[under_way & case.left_out]}
+            return {
+                "position_m": np.abs(at - self.whole_along)[
+                    under_way & case.left_out & np.isfinite(at)
+                ]
+            }
         assert case.truth is not None
+        curves.trajectories(tracked, visits, learnt)  # for the times of passing
         ours, truth = np.nan_to_num(visits[:, 1:-1, :2]), case.truth[:, 1:-1]
         dwell, true_dwell = np.diff(ours)[..., 0], np.diff(truth)[..., 0]
         stood = true_dwell > 0
@@ -144,6 +147,19 @@ class Trial:
             "dwell_rank": np.abs(ranks[0] - ranks[1]),
             "mistaken": ((dwell > 0) != stood).ravel(),
         }
+
+
+def _places(tracked: Tracks, visits: Array, learnt: habits.Habits, trip: int, t: Array) -> Array:
+    """Where a trip was at these times, with each stand where it was seen.
+
+    A stored trajectory stands at the published stop. Scoring that would reward calling a stand
+    anything but dwell.
+    """
+    seen = visits[trip, 1:-1, dwells.BERTH]
+    stands_m = np.r_[0, np.where(np.isnan(seen), learnt.berth_m[1:-1], seen), learnt.stops_m[-1]]
+    own = Tracks(tracked.bounds[trip : trip + 2], tracked.points, tracked.ends_seen[[trip]])
+    knots = curves.trajectories(own, visits[[trip]], learnt._replace(stops_m=stands_m)).knots
+    return np.interp(t, *knots.T) if len(knots) else t * np.nan
 
 
 def figures(trials: list[Trial], constants: Constants) -> dict[str, dict[str, float]]:
@@ -215,7 +231,7 @@ def middle() -> Constants:
 
 def main() -> None:
     real = dwell_cases.real()
-    cases = [case for seed in range(SEEDS) for case in dwell_cases.simulated(seed)] + real
+    cases = [case for seed in range(SEEDS) for case in dwell_towns.simulated(seed)] + real
     before, chosen = None, (middle(), next(iter(FORMS)))
     while chosen != before:
         print("\n| constant | chosen | loss at the values tried |\n|---|---|---|")

@@ -61,7 +61,10 @@ def learnt_habits(habits: Habits, path: Path, pings: Pings, along: Array, gap_s:
     tracked = tracks_on(path, pings, along, habits, gap_s)
     spent = time_spent(tracked, habits)
     # Until the berths are known, no place that might be one counts as a red light.
-    unsure = habits._replace(constants=constants._replace(at_stop_m=constants.berth_reach_m))
+    unsure = habits._replace(
+        berth_spread_m=np.hypot(habits.berth_spread_m, constants.misplaced_m),
+        constants=constants._replace(at_stop_m=constants.berth_reach_m),
+    )
     habits = with_berths(habits, dwells.visits(tracked, with_traffic(unsure, *spent, ping_s)))
     habits = _likelier(with_traffic(habits, *spent, ping_s), tracked)
 
