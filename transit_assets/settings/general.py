@@ -10,7 +10,7 @@ class Compute(Section):
     dask: str | None = None
     """A Dask scheduler, such as `"tcp://10.0.0.5:8786"`, to match service days of pings on."""
     memory_gb: PositiveFloat = 1.2
-    """What DuckDB may hold in memory before it spills to disk."""
+    """What DuckDB may hold in memory before it spills to disk. For pings it gets 40% of this."""
 
 
 class Schedules(Section):

@@ -19,15 +19,15 @@ class Constants(NamedTuple):
     """The odds that a bus which stands reports that it is moving."""
     pooled_sigmas: float = 2.0
     """Pings within this many standard errors of each other are one stand."""
-    least_noise_m: float = 0.5
+    least_noise_m: float = 1.4
     """Some receivers repeat a standing bus's position, and so show no noise."""
-    step_s: float = 8.0
+    step_s: float = 16.0
     """Speed and noise are measured between pings at least this far apart."""
     cruise_quantile: float = 0.95
     """Of those speeds, the one at which an unhindered bus runs."""
 
     # Weighing the accounts of a stop.
-    berth_reach_m: float = 64.0
+    berth_reach_m: float = 45.0
     """A stand further than this from the usual berth is not at the stop."""
     long_stands: float = 0.031
     """The share of stands that are not of the usual kind."""
@@ -35,9 +35,9 @@ class Constants(NamedTuple):
     """The spread of any running time, however short."""
     glitches: float = 0.001
     """Any second has this chance of ending a leg, since a ping's time or place may be wrong."""
-    ramp_sureness: float = 0.45
+    ramp_sureness: float = 0.6
     """The share by which braking and accelerating vary less than cruising."""
-    hold_s: float = 64.0
+    hold_s: float = 8.0
     """How long traffic holds a bus, each time that it does."""
     tail_power: int = 8
     """The densities of running times (t) and of holds (Lomax) fall off by this power."""
@@ -47,9 +47,9 @@ class Constants(NamedTuple):
     # Where traffic holds buses.
     stretch_m: float = 32.0
     """Holds are counted by stretches of this length."""
-    at_stop_m: float = 32.0
+    at_stop_m: float = 45.0
     """Time spent this near a berth says nothing about traffic."""
-    traffic_prior_trips: float = 0.25
+    traffic_prior_trips: float = 0.5
     """The pattern's mean weighs as this many trips, for each second between pings."""
     least_held: float = 0.25
     """Any stretch, as at a stop, holds buses for at least this share of the pattern's mean."""
@@ -61,27 +61,27 @@ class Constants(NamedTuple):
     """The factor by which it may move acceleration and the spread of running times."""
     acceleration_ms2: float = 1.0
     """Where its learning starts from."""
-    start_spread: float = 0.25
+    start_spread: float = 1.0
     """The standard deviation of the logarithm of a pattern's habit, around its starting value."""
-    acceleration_spread: float = 0.12
+    acceleration_spread: float = 0.25
     """The same for acceleration, which riders' comfort keeps much alike everywhere."""
     misplaced_m: float = 8.0
     """The scale of the distance from a published stop to its berth."""
     stray_stands: float = 0.25
     """The odds that a stand near a stop is not at its berth."""
-    wary_speed: float = 0.6
+    wary_speed: float = 0.7
     """While dwells are learnt, buses are taken to cruise at this share of their speed."""
     wary_pace_error: float = 0.4
     """And their running times to have this spread."""
     between_stops: float = 0.2
     """Where the learning of the spread between stops' usual dwells starts from."""
-    prior_visits: float = 8.0
+    prior_visits: float = 4.0
     """A stop's own visits count against this many of the usual ones."""
 
     # Where the other `Habits` start from: the medians of the three cities' patterns.
-    berth_spread_m: float = 1.5
-    stopping_share: float = 0.51
-    usual_dwell_s: float = 13.0
-    held_s_per_m: float = 0.036
-    pace_error: float = 0.28
+    berth_spread_m: float = 1.7
+    stopping_share: float = 0.56
+    usual_dwell_s: float = 14.0
+    held_s_per_m: float = 0.019
+    pace_error: float = 0.24
     dwell_spread: float = 0.57
