@@ -66,6 +66,7 @@ LADDERS: dict[str, list] = {
     "stray_stands": ladder(1 / 64, 4, 4),
     "wary_speed": [0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],
     "wary_pace_error": ladder(0.1, 0.8, ROOT_2),
+    "shared_error": ladder(0.05, 0.8, ROOT_2),
     "between_stops": ladder(0.05, 0.8),
     # These cost time, the more the higher the rung.
     "closest_pings_s": ladder(1, 16)[::-1],

@@ -52,7 +52,8 @@ def test_dwells_that_were_seen_give_each_stop_its_own_median_and_their_spread():
     rng = np.random.default_rng(0)
     medians = np.r_[60, np.full(STOPS - 1, 20)]
     seconds = medians * np.exp(rng.laplace(0, 0.4 / np.sqrt(2), (60, STOPS)))
-    learnt = learnt_from(np.eye(len(dwells.CLASS_OF))[np.rint(seconds).astype(int)])
+    exact = HABITS._replace(constants=Constants(shared_error=0.01))
+    learnt = learnt_from(np.eye(len(dwells.CLASS_OF))[np.rint(seconds).astype(int)], exact)
     assert learnt.usual_dwell_s == pytest.approx(medians, rel=0.15)
     assert learnt.dwell_spread == pytest.approx(0.4, rel=0.15)
 

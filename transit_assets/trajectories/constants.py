@@ -73,6 +73,8 @@ class Constants(NamedTuple):
     """While dwells are learnt, buses are taken to cruise at this share of their speed."""
     wary_pace_error: float = 0.4
     """And their running times to have this spread."""
+    shared_error: float = 0.3
+    """The spread of the error that all of a stop's dwells share."""
     between_stops: float = 0.2
     """Where the learning of the spread between stops' usual dwells starts from."""
     prior_visits: float = 4.0

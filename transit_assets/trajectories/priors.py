@@ -31,7 +31,8 @@ def with_priors(habits: Habits, visits: Array, lengths: Array) -> Habits:
     odds = lengths / _by_class(habits.usual_dwell_s, habits.dwell_spread, constants)
     likelihood = np.ones((len(seen), candidates.shape[1]))
     _multiply(likelihood, odds, chance, candidates.copy(), np.empty(candidates.shape[1]))
-    usual_s, spread = _posterior(likelihood.reshape(len(seen), len(SPREADS), -1), habits)
+    likelihood = _blurred(likelihood.reshape(len(seen), len(SPREADS), -1), constants)
+    usual_s, spread = _posterior(likelihood, constants)
     return habits._replace(
         stopping_share=shrunk(stands / np.maximum(seen, 1), seen, share, constants.prior_visits),
         usual_dwell_s=usual_s,
@@ -66,13 +67,19 @@ def _multiply(likelihood: Array, odds: Array, chance: Array, candidates: Array, 
                 likelihood[stop, n] = one[n] / total
 
 
-def _posterior(likelihood: Array, habits: Habits) -> tuple[Array, float]:
+def _blurred(likelihood: Array, constants: Constants) -> Array:
+    """A bend beside a stop misleads every visit alike, so no number of them is proof."""
+    blur = np.exp(-((np.log(USUAL_S[:, None] / USUAL_S) / constants.shared_error) ** 2) / 2)
+    return np.einsum("swm,um->swu", likelihood, blur / blur.sum(axis=1, keepdims=True))
+
+
+def _posterior(likelihood: Array, constants: Constants) -> tuple[Array, float]:
     """Each stop's usual dwell, and the spread: geometric means over all the candidates.
 
     The axes are the stop (s), the spread (w), the spread between stops (b), the pattern's usual
     dwell (p) and the stop's (u).
     """
-    constants, logs = habits.constants, np.log(USUAL_S)
+    logs = np.log(USUAL_S)
     drawn = np.exp(-np.sqrt(2) * np.abs(logs[:, None] - logs) / BETWEEN_STOPS[:, None, None])
     drawn /= drawn.sum(axis=2, keepdims=True)
     each = np.einsum("swu,bpu->swbp", likelihood, drawn) + TINY
