@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from transit_assets.trajectories.geometry import Line
 from transit_assets.trajectories.kernel import Array
@@ -113,6 +112,8 @@ def _middle(
 
 def _without_spikes(line: Line) -> Line:
     """A few buses off the route can outnumber the others in one stretch, but not in several."""
+    from scipy.ndimage import median_filter  # slow to import, and only learning needs it
+
     x, y = (median_filter(values, 5, mode="nearest") for values in (line.x, line.y))
     spacing = np.hypot(np.gradient(x), np.gradient(y))
     kept = np.hypot(line.x - x, line.y - y) <= NEAR_M + 2 * spacing
