@@ -7,14 +7,11 @@ from tests.trajectories import cities
 
 
 @pytest.mark.parametrize(
-    ("name", "arrival_s", "dwell_s", "correlation", "stands", "known_miss"),
-    [
-        ("helsinki_10s", 1, 1.5, 0.75, 0.95, "dwell_correlation"),
-        ("helsinki_30s", 3.5, 3, 0.4, 0.85, "dwell_error_s"),
-    ],
+    ("name", "arrival_s", "dwell_s", "correlation", "stands"),
+    [("helsinki_10s", 1, 1.5, 0.75, 0.95), ("helsinki_30s", 3.5, 3, 0.4, 0.85)],
 )
 def test_helsinki_agrees_with_the_door_sensor(
-    real_data, found, name, arrival_s, dwell_s, correlation, stands, known_miss
+    real_data, found, name, arrival_s, dwell_s, correlation, stands
 ):
     found(folder := real_data(name))
     score = cities.helsinki(folder)
@@ -24,8 +21,6 @@ def test_helsinki_agrees_with_the_door_sensor(
     least |= {"stands_found": stands, "passes_found": 0.9}
     missed = [cell for cell in most if not score[cell] <= most[cell]]
     missed += [cell for cell in least if not score[cell] >= least[cell]]
-    if missed == [known_miss]:
-        pytest.xfail(f"{known_miss} is {score[known_miss]:.2f}; see docs/stop-visits.md")
     assert not missed, score
 
 
