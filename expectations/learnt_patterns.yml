@@ -12,7 +12,7 @@ columns:
   berth_m: {type: numbers, description: Where buses stand at each stop.}
   berth_spread_m: {type: numbers, description: How much that varies.}
   stopping_share: {type: numbers, description: The share of buses that stop at each.}
-  usual_dwell_s: {type: numbers, description: The median dwell of those that do.}
+  usual_dwell_s: {type: numbers, description: "The median dwell of those that do, long waits aside."}
   cruise_ms: {type: numbers, description: "An unhindered bus's speed from each stop to the next, in metres per second."}
   held_s: {type: numbers, description: "The mean time for which traffic has held a bus, at even steps along the path."}
   noise_m: {type: number, required: true, between: [0, null], description: The standard deviation of a standing bus's position.}
