@@ -129,11 +129,8 @@ class Trial:
             )
             first, last = self.path.stops_m[[1, -2]]
             under_way = (self.whole_along > first) & (self.whole_along < last)
-            return {
-                "position_m": np.abs(at - self.whole_along)[
-                    under_way & case.left_out & np.isfinite(at)
-                ]
-            }
+            scored = under_way & case.left_out & np.isfinite(at)
+            return {"position_m": np.abs(at - self.whole_along)[scored]}
         assert case.truth is not None
         curves.trajectories(tracked, visits, learnt)  # for the times of passing
         ours, truth = np.nan_to_num(visits[:, 1:-1, :2]), case.truth[:, 1:-1]
