@@ -157,6 +157,14 @@ def test_days_with_no_usable_ping_stop_no_run(tmp_path, found):
     assert len(trips) == 1
 
 
+def test_pings_with_an_empty_column_of_positions_skip_the_study_with_the_reason(tmp_path):
+    write_town(tmp_path, LINE, Bus(OUT[0]).serve(OUT).pings().assign(longitude=None))
+    with built(tmp_path, "stop_visits") as con:
+        assert (
+            "No ping has both a latitude and a longitude" in read_states(con)["stop_visits"].problem
+        )
+
+
 def test_pings_of_another_town_skip_the_study_with_the_reason(tmp_path):
     pings = Bus((0, 9000)).drive((4000, 9000)).pings()
     with built(write_town(tmp_path, LINE, pings), "stop_visits") as con:

@@ -61,6 +61,10 @@ def _match(settings: StopVisits, build: Build) -> Built:
         build.append("ping_days", pa.Table.from_pylist(counted))
 
     if not len(arrow(build, "select 1 from {{ ref('matched_trips') }} limit 1")):
+        if not len(arrow(build, "from {{ ref('ping_days') }} where pings > no_position limit 1")):
+            raise TooLittleData(
+                "No ping has both a latitude and a longitude. Check those columns of the files."
+            )
         raise TooLittleData(
             "No vehicle's pings follow any route, and it needs one trip. Check that the pings and "
             "the stops are of the same routes, and that latitude and longitude are not swapped."
