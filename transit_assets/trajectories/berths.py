@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from transit_assets.trajectories.dwells import BERTH
+from transit_assets.trajectories.dwells import BERTH, berth_density
 from transit_assets.trajectories.habits import Habits
 from transit_assets.trajectories.kernel import Array
 from transit_assets.trajectories.ragged import medians, shrunk
@@ -35,11 +35,8 @@ def _likeliest(habits: Habits, stop: Array, offsets: Array) -> Array:
     places, spread = np.arange(-reach, reach + 1), max(constants.berth_spread_m, habits.noise_m)
     counts = np.zeros((len(habits.stops_m), len(places)))
     np.add.at(counts, (stop, np.clip(np.rint(offsets), -reach, reach).astype(int) + reach), 1)
-    odds = _t2(places[:, None] - places, spread) + constants.stray_stands / len(places)
-    logs = np.einsum("sp,pb->sb", counts, np.log(odds)) + np.log(_t2(places, constants.misplaced_m))
+    odds = berth_density(places[:, None] - places, spread) + constants.stray_stands / len(places)
+    prior = berth_density(places, constants.misplaced_m)
+    logs = np.einsum("sp,pb->sb", counts, np.log(odds)) + np.log(prior)
     below = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
     return places[(below > below[:, -1:] / 2).argmax(axis=1)]
-
-
-def _t2(metres: Array, spread_m: float) -> Array:
-    return (2 + (metres / spread_m) ** 2) ** -1.5 / spread_m

@@ -6,6 +6,8 @@ brakes and accelerates, its dwell fits the stop's prior, and its berth is where 
 Arrival and departure are the medians of the posterior, on a grid of whole seconds.
 """
 
+from typing import Any
+
 import numpy as np
 
 from transit_assets.trajectories.habits import Habits, dwell_priors
@@ -51,6 +53,14 @@ def visits(tracks: Tracks, habits: Habits, lengths: Array | None = None) -> Arra
     grid = np.zeros((5, int(points[:, LAST].max(initial=0)) + 3))
     _visits(tracks.bounds, points, habits, t_peak(habits), priors, grid, found, lengths)
     return found
+
+
+def berth_density(metres: Any, spread_m: float) -> Any:
+    """Of a stand, or an array of them, so far from the berth: t with two degrees of freedom."""
+    return 1 / (np.sqrt(2 + (metres / spread_m) ** 2) ** 3 * spread_m)
+
+
+_berth_density = inlined(berth_density)
 
 
 @inlined
@@ -158,8 +168,8 @@ def _berth(
     middle, spread = habits.berth_m[stop], habits.berth_spread_m[stop]
     if after - before == 2:
         berth, is_moving = points[before + 1, ALONG], points[before + 1, STATE] == MOVING
-        root = np.sqrt(2 + ((berth - middle) / spread) ** 2)
-        return berth, (habits.constants.moving_at_berth if is_moving else 1.0) / (root**3 * spread)
+        odds = habits.constants.moving_at_berth if is_moving else 1.0
+        return berth, odds * _berth_density(berth - middle, spread)
     lower = _t2_below((max(points[before, ALONG] + habits.noise_m, low) - middle) / spread)
     upper = _t2_below((min(points[after, ALONG] - habits.noise_m, high) - middle) / spread)
     if upper - lower < habits.constants.negligible:
