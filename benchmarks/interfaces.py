@@ -24,7 +24,7 @@ from transit_assets.simulation.operator import write_project
 from transit_assets.simulation.scenario import Scenario
 from transit_assets.simulation.staff import Staff, write_fleet
 from transit_assets.studies import open_project
-from transit_assets.studies.graph import steps_for
+from transit_assets.studies.graph import project_steps, steps_for
 
 SEED, BUDGET_S = 2_027, 5
 CHAMPIONS = ("crash_severity", "crash_network", "trip_time", "driver_risk")
@@ -66,7 +66,8 @@ PROJECTS = {
 
 def through_dagster(folder: Path, study: str) -> Cost:
     project = open_project(folder)
-    keys = [asset_key(output) for step in steps_for(project, [study]) for output in step.outputs]
+    steps = steps_for(project, project_steps(project), [study])
+    keys = [asset_key(output) for step in steps for output in step.outputs]
     os.environ.update(TRANSIT_PROJECT=str(folder), DAGSTER_HOME=str(home(project)))
     command = "-m dagster asset materialize -m transit_assets.definitions --select"
     return measure(sys.executable, *command.split(), ",".join(k.to_user_string() for k in keys))

@@ -28,7 +28,7 @@ def built(folder, *names, trains=True, **options):
     steps = project_steps(project)
     with warehouse(project) as con:
         runner = Runner(project, con, steps, RunOptions(**options))
-        for step in steps_for(project, names):
+        for step in steps_for(project, steps, names):
             if trains or not step.trains:
                 runner.run(step)
         yield con

@@ -43,7 +43,7 @@ def demo(folder: Path) -> None:
 def _execute(folder: Path, job: str, names: Sequence[str], options: RunOptions) -> None:
     plan = Plan.of(folder)
     project = plan.project
-    steps = steps_of_job(job, steps_for(project, names, plan.steps))
+    steps = steps_of_job(job, steps_for(project, plan.steps, names))
     if not project.settings.sources:
         raise SettingError(
             "transit.toml has no [sources.NAME] section, so there is nothing to run."

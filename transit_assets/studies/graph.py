@@ -49,14 +49,10 @@ def project_steps(project: Project) -> list[Step]:
     return with_inputs(steps, [step.name for step in steps])
 
 
-def steps_for(project: Project, names: Sequence[str], among: Sequence[Step] = ()) -> list[Step]:
-    """The steps that build the named studies and tables, or everything, in order.
-
-    `among` is `project_steps`, from a caller who has them already.
-    """
-    steps = list(among) or project_steps(project)
+def steps_for(project: Project, steps: Sequence[Step], names: Sequence[str]) -> list[Step]:
+    """Of the project's steps, those that build the named studies and tables, or all, in order."""
     if not names:
-        return steps
+        return list(steps)
     studies = {study.name: study for study in all_studies()}
     outputs = [output for step in steps for output in step.outputs]
     wanted = []
